@@ -1,0 +1,64 @@
+"""One JSON object checked against its model, keeping all of it that is good."""
+
+import json
+from typing import Any, TypeVar, cast
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class NotJson(ValueError):
+    """The text is not one JSON value."""
+
+
+class BadRecord(ValueError):
+    """The value lacks something that its model can't do without."""
+
+
+def parse_json(raw: bytes) -> Any:
+    """The standard parser takes NaN and lone surrogates, which producers write and orjson won't."""
+    try:
+        value = json.loads(raw.decode("utf-8-sig", errors="replace"), strict=False)
+        # A lone surrogate can't be stored or printed, so it becomes "?".
+        return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+    except json.JSONDecodeError as error:
+        line = f"line {error.lineno}, " if error.lineno > 1 else ""
+        what = error.msg.removesuffix(" at").lower()
+        raise NotJson(f"not valid UTF-8 JSON ({what} at {line}column {error.colno})") from None
+    except RecursionError:
+        raise NotJson("JSON nested too deeply") from None
+    except ValueError:
+        raise NotJson("JSON with a number too long to read") from None
+
+
+def validate(model: type[Model], value: Any) -> tuple[Model, list[str]]:
+    """The record, and why each of its optional fields that had to be left out was."""
+    if not isinstance(value, dict):
+        raise BadRecord("not a JSON object")
+    fields = cast(dict[str, Any], value)
+    try:
+        return model.model_validate(fields), []
+    except ValidationError as failure:
+        errors = {error["loc"][:1]: error for error in failure.errors(include_url=False)}
+    optional = {(name,) for name, field in model.model_fields.items() if not field.is_required()}
+    if fatal := [error for place, error in errors.items() if place not in optional]:
+        raise BadRecord(_describe(fatal))
+    record, _ = validate(model, {name: fields[name] for name in fields if (name,) not in errors})
+    return record, [f"{_describe([error])}; left unknown" for error in errors.values()]
+
+
+def _describe(errors: list[ErrorDetails]) -> str:
+    missing = [_place(error) for error in errors if error["type"] == "missing"]
+    causes = [f"missing {', '.join(missing)}"] if missing else []
+    for error in errors:
+        if error["type"] != "missing":
+            message = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
+            found = f"{_place(error)} is {json.dumps(error['input'])[:40]}: "
+            causes.append(found + message if error["loc"] else message)
+    return "; ".join(causes)
+
+
+def _place(error: ErrorDetails) -> str:
+    return ".".join(str(part)[:40] for part in error["loc"])

@@ -1,0 +1,1 @@
+"""What a run is: its frame, its columns, and models of the input files."""

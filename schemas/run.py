@@ -1,0 +1,41 @@
+"""A loaded run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Something that could not be read."""
+
+    file: Path
+    line: int | None
+    cause: str
+    skipped: bool = False
+    """Whether it cost a whole row."""
+
+    def __str__(self) -> str:
+        place = f"{self.file}, line {self.line}" if self.line else str(self.file)
+        return f"{place}: {'skipped: ' if self.skipped else ''}{self.cause}"
+
+
+@dataclass(frozen=True)
+class Run:
+    """One run, or several opened as one."""
+
+    name: str
+    paths: tuple[Path, ...]
+    records: pl.DataFrame = field(repr=False)
+    """A row per trial, before grading: the `LOADED` columns, then those that the source added."""
+    problems: tuple[Problem, ...] = field(default=(), repr=False)
+
+    @property
+    def skipped(self) -> int:
+        """How many rows could not be read."""
+        return sum(problem.skipped for problem in self.problems)

@@ -1,0 +1,94 @@
+"""The columns of the trials frame, which every format is read into."""
+
+import re
+from collections.abc import Iterable
+
+import polars as pl
+
+from .units import Unit
+
+UTC_TIME = pl.Datetime("ms", "UTC")
+TOKEN_PARTS = ("input_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens")
+
+COLUMNS: dict[str, tuple[pl.DataType, Unit]] = {
+    "id": (pl.String(), Unit.TEXT),
+    "run": (pl.String(), Unit.TEXT),
+    "task": (pl.String(), Unit.TEXT),
+    "surface": (pl.String(), Unit.TEXT),
+    "stage": (pl.String(), Unit.TEXT),
+    "config": (pl.String(), Unit.TEXT),
+    "label": (pl.String(), Unit.TEXT),
+    "harness": (pl.String(), Unit.TEXT),
+    "model": (pl.String(), Unit.TEXT),
+    "effort": (pl.String(), Unit.TEXT),
+    "variant": (pl.String(), Unit.TEXT),
+    "trial": (pl.Int64(), Unit.COUNT),
+    "user": (pl.String(), Unit.TEXT),
+    "score": (pl.Float64(), Unit.NUMBER),
+    "outcome": (pl.String(), Unit.TEXT),
+    "status": (pl.String(), Unit.TEXT),
+    "cause": (pl.String(), Unit.TEXT),
+    "complaint": (pl.String(), Unit.TEXT),
+    "error": (pl.String(), Unit.TEXT),
+    "failed_check": (pl.String(), Unit.TEXT),
+    "checks_passed": (pl.Int64(), Unit.COUNT),
+    "checks_total": (pl.Int64(), Unit.COUNT),
+    "tool_calls": (pl.Int64(), Unit.COUNT),
+    "tool_errors": (pl.Int64(), Unit.COUNT),
+    **{part: (pl.Int64(), Unit.TOKENS) for part in TOKEN_PARTS},
+    "tokens": (pl.Int64(), Unit.TOKENS),
+    "cost": (pl.Float64(), Unit.DOLLARS),
+    "seconds": (pl.Float64(), Unit.SECONDS),
+    "started_at": (UTC_TIME, Unit.TIME),
+    "finished_at": (UTC_TIME, Unit.TIME),
+}
+
+DERIVED = ("outcome", "cause", "complaint", "failed_check", "checks_passed", "checks_total")
+"""Columns that analysis works out. Loaders fill the others."""
+
+EVIDENCE: dict[str, pl.DataType] = {
+    "checks": pl.List(pl.Struct({"check": pl.String, "score": pl.Float64})),
+    "diagnostics": pl.List(pl.String),
+}
+"""What the verifier said, in its order."""
+
+UNGRADED_FAILS = "_ungraded_fails"
+"""Whether the trial's producer counts a missing verdict as a failure."""
+EXCLUDED = "_excluded"
+"""Whether the trial's producer keeps it out of every rate."""
+
+LOADED: dict[str, pl.DataType] = {
+    **{name: dtype for name, (dtype, _) in COLUMNS.items() if name not in DERIVED},
+    **EVIDENCE,
+    UNGRADED_FAILS: pl.Boolean(),
+    EXCLUDED: pl.Boolean(),
+}
+
+
+def conform(frame: pl.DataFrame) -> pl.DataFrame:
+    """`frame` with every loaded column, null where it has none, followed by its own."""
+    return frame.select(
+        *(
+            (pl.col(name) if name in frame.columns else pl.lit(None)).cast(dtype).alias(name)
+            for name, dtype in LOADED.items()
+        ),
+        *(name for name in frame.columns if name not in LOADED),
+    )
+
+
+def added_column_name(field: str, taken: Iterable[str]) -> str:
+    """A name for a source's own field that a filter can spell and that hides no other column."""
+    name = re.sub(r"\W", "_", field[:60])
+    reserved = {other.lower() for other in (*COLUMNS, *EVIDENCE, "check", "pattern", *taken)}
+    while not name[:1].isalpha() or name.lower() in reserved:
+        name = f"source_{name}"
+    return name
+
+
+def unit_of(name: str, dtype: pl.DataType) -> Unit:
+    """The unit of a trials column, be it the model's or one that a source added."""
+    if name in COLUMNS:
+        return COLUMNS[name][1]
+    if dtype == pl.Boolean:
+        return Unit.FLAG
+    return Unit.NUMBER if dtype.is_numeric() else Unit.TEXT
