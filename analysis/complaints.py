@@ -1,0 +1,95 @@
+"""Which diagnostic explains a failure, and which complaints are the same one."""
+
+import polars as pl
+
+from .scope import ROW, SOLVED
+
+_COMPARED_CHARACTERS = 2000
+
+_RANDOM_PARTS = (
+    (r"(?i)\b[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}\b", "<id>"),
+    (r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?", "<time>"),
+    # The file's own name stays: which file is missing is often the whole complaint.
+    (
+        r"""(^|[\s'"`(\[=,]|file://)(?:~|\.\.?|[A-Za-z]:)?(?:[/\\][^\s/\\'"`]+)+[/\\]""",
+        "${1}<path>/",
+    ),
+    (r"<path>/[\w-]+([^\w.-]|$)", "<path>${1}"),
+    (
+        r"\b(?:0x[0-9a-fA-F]+|[0-9a-f]{12,}|[0-9a-f]*(?:[0-9][a-f]+[0-9]|[a-f][0-9]+[a-f])[0-9a-f]{3,})\b",
+        "<id>",
+    ),
+    # Letters and digits jumbled, as in a token or the suffix of a temporary name.
+    (r"\b(?:\w+_)?[A-Za-z]*(?:[0-9]+[A-Za-z]+){2,}[0-9]*\b", "<id>"),
+)
+_NUMBER = r"-?\d+(?:[.,]\d+)*"
+_FAILURE_WORDS = (
+    r"(?i)\b(?:fail\w*|\w*errors?|\w*exception|threw|(?:un)?expected|missing|mismatch\w*|differs?"
+    r"|wrong|invalid|incorrect|cannot|can't|unable|no|not|never|timed out|assert\w*|refused)\b"
+)
+_THROWN = r"\n\s*((?:[\w.]*(?:Error|Exception))\b[^\n]*)"
+
+
+def without_ids(text: pl.Expr) -> pl.Expr:
+    """`text` without what changes from one trial to the next by chance: ids, times and folders."""
+    text = text.str.head(_COMPARED_CHARACTERS).str.strip_chars()
+    for pattern, placeholder in _RANDOM_PARTS:
+        text = text.str.replace_all(pattern, placeholder)
+    return text
+
+
+def gist(text: pl.Expr) -> pl.Expr:
+    """A diagnostic on one line: of a stack trace, the first line and the error thrown."""
+    first = text.str.extract(r"^([^\n]*)")
+    thrown = text.str.extract(_THROWN)
+    return pl.coalesce(first + " … " + thrown, text).str.replace_all(r"\s+", " ")
+
+
+def pattern(complaint: pl.Expr) -> pl.Expr:
+    """What two complaints share when they are the same complaint."""
+    return gist(without_ids(complaint)).str.replace_all(_NUMBER, "<n>")
+
+
+def complaints(trials: pl.DataFrame) -> pl.Series:
+    """For each unsolved trial, the diagnostic that best explains it.
+
+    What flawless trials print too is context and is never chosen. Among the rest, a line of a new
+    shape beats one that only has other numbers, a line that words a failure beats one that
+    doesn't, a heading comes after what it heads, and the earliest wins a tie, as later ones tend
+    to follow from it.
+    """
+    rows = trials.lazy()
+    text, plain = pl.col("diagnostics"), pl.col("plain")
+    shape = plain.str.replace_all(_NUMBER, "0")
+    flawless = SOLVED & pl.col("failed_check").is_null()
+    context = (
+        rows.filter(flawless)
+        .select(text.explode().unique())
+        .select(plain=without_ids(text).unique())
+        .with_columns(shape=shape)
+        .collect()
+    )
+    merit = (
+        4 * ~shape.is_in(context["shape"].implode())
+        + 2 * plain.str.contains(_FAILURE_WORDS)
+        - 3 * plain.str.ends_with(":").cast(pl.Int32)
+    )
+    best = (
+        rows.filter(~SOLVED)
+        .select(ROW, text)
+        .explode("diagnostics")
+        .with_columns(plain=without_ids(text))
+        .filter(plain != "", ~plain.is_in(context["plain"].implode()))
+        .with_columns(merit=merit)
+        .group_by(ROW)
+        .agg(_best=text.get(pl.col("merit").arg_max()).str.strip_chars())
+    )
+    outcome = pl.col("outcome")
+    complaint = (
+        pl.when(outcome == "failed")
+        .then(pl.coalesce("_best", "error"))
+        .when(outcome == "ungraded")
+        .then(pl.coalesce("error", "_best"))
+    )
+    joined = rows.join(best, on=ROW, how="left", maintain_order="left")
+    return joined.select(complaint=complaint).collect().to_series()

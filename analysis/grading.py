@@ -1,0 +1,66 @@
+"""From a run's records to graded trials: what was solved, and what counts."""
+
+import polars as pl
+
+from ..schemas.run import Run
+from ..schemas.settings import Grading
+from ..schemas.trials import COLUMNS, EXCLUDED, UNGRADED_FAILS
+from .causes import cause
+from .complaints import complaints
+from .scope import CELL, CLUSTER, COUNTED, ROW, Scope
+
+EXPLANATIONS = frozenset({"cause", "complaint"})
+"""The columns that cost a pass over all diagnostics."""
+
+CHECK_PASSED = pl.element().struct.field("score") >= 1
+
+
+def grade(run: Run, grading: Grading, *, explain: bool = True) -> Scope:
+    """With `explain` off, the `EXPLANATIONS` are left null."""
+    score, outcome, checks = pl.col("score"), pl.col("outcome"), pl.col("checks").list
+    ungraded_fails = (
+        pl.col(UNGRADED_FAILS) if grading.ungraded is None else pl.lit(grading.ungraded == "fail")
+    )
+    has_checks = pl.when(checks.len() > 0)
+    failing = checks.filter(~CHECK_PASSED)
+    trials = (
+        run.records.lazy()
+        .with_row_index(ROW)
+        .with_columns(
+            _numbered(pl.struct("run", "task", "config", "variant")).alias(CELL),
+            _numbered(pl.struct("user", pl.when(pl.col("user").is_null()).then("task"))).alias(
+                CLUSTER
+            ),
+            *(pl.lit(None, pl.String).alias(name) for name in EXPLANATIONS),
+            outcome=pl.when(EXCLUDED)
+            .then(pl.lit("excluded"))
+            .when(score.is_null())
+            .then(pl.lit("ungraded"))
+            .when(score >= grading.threshold)
+            .then(pl.lit("solved"))
+            .otherwise(pl.lit("failed")),
+            checks_total=has_checks.then(checks.len()).cast(pl.Int64),
+            checks_passed=has_checks.then(checks.eval(CHECK_PASSED).list.sum()).cast(pl.Int64),
+            failed_check=failing.list.first().struct.field("check"),
+        )
+        .with_columns(
+            _solved=outcome == "solved",
+            _counted=~pl.col(EXCLUDED) & (score.is_not_null() | ungraded_fails),
+        )
+        .select(*COLUMNS, pl.exclude(*COLUMNS))
+        .collect()
+    )
+    if explain:
+        trials = trials.with_columns(complaints(trials)).with_columns(cause=cause())
+    return Scope(trials.rechunk(), grading.k or _usual_cell_size(trials))
+
+
+def _numbered(key: pl.Expr) -> pl.Expr:
+    """The same small number for equal keys, which groups far faster than their text."""
+    return pl.col(ROW).first().over(key)
+
+
+def _usual_cell_size(trials: pl.DataFrame) -> int:
+    """The commonest size, and the smaller on a tie, since that leaves fewer cells out."""
+    sizes = trials.lazy().filter(COUNTED).group_by(CELL).len()
+    return sizes.select(pl.col("len").mode().min()).collect().item() or 1

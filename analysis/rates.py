@@ -1,0 +1,111 @@
+"""Rates and means per group, with clustered intervals. Each function gives a row per group."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+import polars as pl
+
+from . import statistics as stats
+from .scope import CELL, CLUSTER, COUNTED, SOLVED
+
+Keys = Sequence[str]
+_Y, _X, _RATE, _VARIANCE, _COUNT = (pl.col(f"_{name}") for name in ("y", "x", "r", "v", "n"))
+
+
+def beside(keys: Keys, first: pl.LazyFrame, *others: pl.LazyFrame) -> pl.LazyFrame:
+    """The groups of `first`, with what the others know about them."""
+    return reduce(
+        lambda left, right: left.join(right, on=keys, how="left", nulls_equal=True), others, first
+    )
+
+
+def counts(trials: pl.LazyFrame, keys: Keys, **more: pl.Expr) -> pl.LazyFrame:
+    """`trials`, `counted`, `solved` and `failed`, and any other aggregates."""
+    return (
+        trials.group_by(keys)
+        .agg(trials=pl.len(), counted=COUNTED.sum(), solved=SOLVED.sum(), **more)
+        .with_columns(failed=pl.col("counted") - pl.col("solved"))
+    )
+
+
+def solve_rates(trials: pl.LazyFrame, keys: Keys, k: int | None = None) -> pl.LazyFrame:
+    """`solve_rate`, its `solve_se`, `solve_low` and `solve_high`, and `mean_score`.
+
+    Each cell weighs the same. With `k`, also `reliable` and `reliable_tasks`.
+    """
+    cell = [*keys, CELL]
+    size, passes = pl.col("_size"), pl.col("_passes")
+    # A cell is one piece, unless several users share it.
+    pieces = (
+        trials.filter(COUNTED)
+        .group_by(*cell, CLUSTER)
+        .agg(_n=pl.len(), _s=SOLVED.sum(), _score=pl.col("score").sum())
+        .with_columns(_size=_COUNT.sum().over(cell), _passes=pl.col("_s").sum().over(cell))
+    )
+    weight = _COUNT / size
+    chance = stats.pass_power_k(passes, size, k) if k else pl.lit(None, pl.Float64)
+    clusters = (
+        pieces.with_columns(
+            _y=pl.col("_s") / size,
+            _x=weight,
+            _score=pl.col("_score") / size,
+            _chance=chance * weight,
+            _full=pl.when(size >= (k or 1)).then(weight),
+        )
+        .group_by(*keys, CLUSTER)
+        .agg(pl.col("_y", "_x", "_n", "_score", "_chance", "_full").sum())
+    )
+    groups = _ratios(
+        clusters,
+        keys,
+        _COUNT,
+        mean_score=stats.ratio(pl.col("_score"), _X),
+        reliable=stats.ratio(pl.col("_chance"), pl.col("_full")),
+        reliable_tasks=pl.col("_full").sum().round().cast(pl.Int64),
+    )
+    low, high = stats.wilson(_RATE, _VARIANCE, _COUNT)
+    return groups.select(
+        *keys,
+        "mean_score",
+        *(["reliable", "reliable_tasks"] if k else []),
+        solve_rate=_RATE,
+        solve_se=_VARIANCE.sqrt(),
+        solve_low=low,
+        solve_high=high,
+    )
+
+
+def tool_error_rates(trials: pl.LazyFrame, keys: Keys) -> pl.LazyFrame:
+    """`tool_calls`, `tool_errors`, `tool_error_rate`, `error_low` and `error_high`."""
+    errors, calls = pl.col("tool_errors"), pl.col("tool_calls")
+    clusters = (
+        trials.filter(REPORTS_TOOLS).group_by(*keys, CLUSTER).agg(_y=errors.sum(), _x=calls.sum())
+    )
+    low, high = stats.wilson(_RATE, _VARIANCE, _COUNT)
+    return _ratios(clusters, keys, _X, tool_errors=_Y.sum()).select(
+        *keys, errors, tool_calls=_COUNT, tool_error_rate=_RATE, error_low=low, error_high=high
+    )
+
+
+REPORTS_TOOLS = (
+    (pl.col("outcome") != "excluded")
+    & pl.col("tool_calls").is_not_null()
+    & pl.col("tool_errors").is_not_null()
+)
+"""Calls whose errors are unknown would pass for calls without errors."""
+
+
+def means(trials: pl.LazyFrame, keys: Keys, column: str) -> pl.LazyFrame:
+    """`mean`, `mean_low` and `mean_high` of a column, over the trials where it is known."""
+    clusters = (
+        trials.drop_nulls(column).group_by(*keys, CLUSTER).agg(_y=pl.col(column).sum(), _x=pl.len())
+    )
+    low, high = stats.t_interval(_RATE, _VARIANCE, pl.col("_clusters"))
+    groups = _ratios(clusters, keys, _X, _clusters=pl.len())
+    return groups.select(*keys, mean=_RATE, mean_low=low, mean_high=high)
+
+
+def _ratios(clusters: pl.LazyFrame, keys: Keys, count: pl.Expr, **more: pl.Expr) -> pl.LazyFrame:
+    return clusters.group_by(keys).agg(
+        _r=stats.ratio(_Y, _X), _v=stats.ratio_variance(_Y, _X), _n=count.sum(), **more
+    )

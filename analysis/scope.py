@@ -1,0 +1,51 @@
+"""The graded trials that a view is asked about."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import polars as pl
+
+from ..schemas.errors import resolve_name
+from ..schemas.trials import EVIDENCE
+
+COUNTED = pl.col("_counted")
+"""In the rates: not excluded, and graded unless ungraded trials count as failures."""
+SOLVED = pl.col("_solved")
+UNSOLVED = COUNTED & ~SOLVED
+ROW = "_row"
+"""A trial's place among all of the run's."""
+CELL = "_cell"
+"""Numbers each run, task, config and variant."""
+CLUSTER = "_cluster"
+"""Numbers each user where there are users, else each task."""
+
+
+@dataclass(frozen=True)
+class Scope:
+    everything: pl.DataFrame
+    """Every graded trial of the run, in or out of scope."""
+    k: int
+    mask: pl.Series | None = None
+
+    @property
+    def trials(self) -> pl.LazyFrame:
+        """Lazy, so that a query pays to filter only the columns that it reads."""
+        frame = self.everything.lazy()
+        return frame if self.mask is None else frame.filter(self.mask)
+
+    @property
+    def size(self) -> int:
+        return self.everything.height if self.mask is None else int(self.mask.sum())
+
+    @property
+    def columns(self) -> list[str]:
+        """The trials' flat columns, which users can group and sort by."""
+        names = self.everything.columns
+        return [name for name in names if not name.startswith("_") and name not in EVIDENCE]
+
+    def column(self, name: str) -> str:
+        return resolve_name("column", name, self.columns)
+
+    def narrow(self, condition: pl.Expr) -> Self:
+        mask = self.everything.select(condition.fill_null(False)).to_series()
+        return replace(self, mask=mask if self.mask is None else self.mask & mask)

@@ -1,0 +1,77 @@
+"""Statistics as Polars expressions. docs/methods.md states them for users."""
+
+from statistics import NormalDist
+
+import polars as pl
+
+from .student_t import t_quantile
+
+Z_95 = NormalDist().inv_cdf(0.975)
+
+
+def total(values: pl.Expr) -> pl.Expr:
+    """The sum of what is known, and null rather than 0 when nothing is."""
+    return pl.when(values.count() > 0).then(values.sum())
+
+
+def quotient(top: pl.Expr, bottom: pl.Expr) -> pl.Expr:
+    """top / bottom, and null rather than NaN or infinity."""
+    return pl.when(bottom > 0).then(top / bottom)
+
+
+def ratio(y: pl.Expr, x: pl.Expr) -> pl.Expr:
+    """R = ΣY / ΣX, over a row per cluster."""
+    return quotient(y.sum(), x.sum())
+
+
+def ratio_variance(y: pl.Expr, x: pl.Expr) -> pl.Expr:
+    """The delta method: (s²Y − 2R·sXY + R²·s²X) / (n·mean(X)²), null for one cluster.
+
+    The bracket is the sample variance of Y − R·X, which can't round to less than zero.
+    """
+    return quotient((y - x * y.sum() / x.sum()).var(), pl.len() * x.mean() ** 2)
+
+
+def wilson(rate: pl.Expr, variance: pl.Expr, count: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
+    """Wilson's 95% interval on the effective size min(N, R(1−R)/variance), or N at variance 0."""
+    spread = rate * (1 - rate)
+    is_varied = (variance > 0) & (spread > 1e-12)
+    size = pl.when(is_varied).then(pl.min_horizontal(count, spread / variance)).otherwise(count)
+    pull = Z_95**2 / size
+    centre = (rate + pull / 2) / (1 + pull)
+    half = (pull * spread + pull**2 / 4).sqrt() / (1 + pull)
+    # A harness that counts warnings can report more errors than calls: that is no proportion.
+    defined = pl.when(variance.is_not_null() & (rate <= 1))
+    return defined.then((centre - half).clip(0, rate)), defined.then((centre + half).clip(rate, 1))
+
+
+def t_interval(mean: pl.Expr, variance: pl.Expr, clusters: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
+    """R ± t·SE at 95% with n − 1 degrees of freedom, for an amount that can't be negative."""
+
+    def critical(counts: pl.Series) -> pl.Series:
+        values = {n: t_quantile(0.975, n - 1) for n in counts.drop_nulls().unique() if n > 1}
+        return counts.replace_strict(values, default=None, return_dtype=pl.Float64)
+
+    half = clusters.map_batches(critical, return_dtype=pl.Float64) * variance.sqrt()
+    return (mean - half).clip(lower_bound=0), mean + half
+
+
+def pass_power_k(solved: pl.Expr, trials: pl.Expr, k: int) -> pl.Expr:
+    """C(solved, k) / C(trials, k): the chance that k draws from a cell all passed.
+
+    Null for a cell of fewer than k trials. Worked in log factorials, so any k costs the same.
+    """
+    numbers = pl.int_range(0, trials.max().fill_null(0) + 1)
+    log_factorials = numbers.clip(lower_bound=1).log().cum_sum()
+
+    def log_falling(n: pl.Expr) -> pl.Expr:
+        rest = (n.cast(pl.Int64) - k).clip(lower_bound=0)
+        return log_factorials.gather(n) - log_factorials.gather(rest)
+
+    chance = pl.when(solved >= k).then((log_falling(solved) - log_falling(trials)).exp())
+    return pl.when(trials >= k).then(chance.otherwise(0.0))
+
+
+def comparable(value: pl.Expr) -> pl.Expr:
+    """`value` without the rounding noise that would split two equal rates."""
+    return value.round_sig_figs(11)

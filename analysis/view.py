@@ -1,0 +1,103 @@
+"""A view: a pure query from graded trials to a frame, declared once with its columns."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from ..schemas.errors import resolve_name
+from ..schemas.trials import unit_of
+from ..schemas.units import Unit
+from .scope import Scope
+from .statistics import comparable
+
+AXES = {"cost": Unit.DOLLARS, "seconds": Unit.SECONDS, "tokens": Unit.TOKENS}
+"""What the frontier can weigh the solve rate against."""
+
+
+@dataclass(frozen=True)
+class Request:
+    trials: pl.LazyFrame
+    keys: Sequence[str]
+    k: int
+    x: str
+
+
+@dataclass(frozen=True)
+class View:
+    name: str
+    about: str
+    by: tuple[str, ...]
+    """The default grouping. A view without one lists the trials themselves."""
+    columns: Mapping[str, Unit]
+    query: Callable[[Request], pl.LazyFrame]
+    order: tuple[str, ...]
+    """The default sort. A leading minus means largest first."""
+    rows: Callable[[pl.LazyFrame], pl.LazyFrame] | None = None
+    """Turns the trials into the rows to be grouped, which may have more columns to group by."""
+    explains: bool = False
+    """Whether it reads the trials' `cause` or `complaint`."""
+
+    def __call__(
+        self, scope: Scope, by: Sequence[str] = (), *, sort: Sequence[str] = (), x: str = "cost"
+    ) -> pl.DataFrame:
+        x = resolve_name("x", x, AXES)
+        trials = self.rows(scope.trials) if self.rows else scope.trials
+        known = list(dict.fromkeys([*scope.columns, *self.by]))
+        by = list(dict.fromkeys(resolve_name("column", name, known) for name in by or self.by))
+        if not self.by:
+            frame = self.query(Request(trials, by, scope.k, x))
+            return _sorted(frame.select(*dict.fromkeys([*by, *scope.columns])), sort, by)
+        # Grouping by copies keeps a key from clashing with the query's own column names.
+        keys = [f"_key{index}" for index in range(len(by))]
+        trials = trials.with_columns(pl.col(n).alias(key) for n, key in zip(by, keys, strict=True))
+        names = [self.key_name(name) for name in by]
+        frame = self.query(Request(trials, keys, scope.k, x)).select(
+            *(pl.col(key).alias(name) for key, name in zip(keys, names, strict=True)),
+            *(_signed(name, unit) for name, unit in self.columns.items() if name not in names),
+        )
+        order = [term for term in self.order if term.lstrip("-") in (*names, *self.columns)]
+        return _sorted(frame, sort, [*order, *names])
+
+    def key_name(self, column: str) -> str:
+        """What a `by` column is called in the result: `by_cost` where the view has a `cost` too."""
+        is_figure = self.columns.get(column, Unit.TEXT) is not Unit.TEXT
+        return f"by_{column}" if is_figure else column
+
+    def units(self, frame: pl.DataFrame, x: str = "cost") -> dict[str, Unit]:
+        """The unit of each column of this view's result."""
+        axis: dict[str, Unit] = dict.fromkeys(
+            ("x", "x_low", "x_high"), AXES[resolve_name("x", x, AXES)]
+        )
+        declared = {name: axis.get(name, unit) for name, unit in self.columns.items()}
+        return {
+            name: declared.get(name) or unit_of(name.removeprefix("by_"), dtype)
+            for name, dtype in frame.schema.items()
+        }
+
+
+def _signed(name: str, unit: Unit) -> pl.Expr:
+    """Polars counts in unsigned integers, which wrap around when a caller subtracts them."""
+    return pl.col(name).cast(pl.Int64) if unit is Unit.COUNT else pl.col(name)
+
+
+def _sorted(frame: pl.LazyFrame, asked: Sequence[str], default: Sequence[str]) -> pl.DataFrame:
+    schema = frame.collect_schema()
+    order = [
+        (resolve_name("sort column", term.removeprefix("-"), schema), term.startswith("-"))
+        for term in (*asked, *default)
+    ]
+    if order:
+        frame = frame.sort(
+            [sort_key(name, schema[name]) for name, _ in order],
+            descending=[descending for _, descending in order],
+            nulls_last=True,
+            maintain_order=True,
+        )
+    return frame.collect()
+
+
+def sort_key(name: str, dtype: pl.DataType) -> pl.Expr:
+    if isinstance(dtype, pl.List):
+        return pl.col(name).list.len()
+    return comparable(pl.col(name)) if dtype.is_float() else pl.col(name)

@@ -1,0 +1,16 @@
+"""Every view, by name. To add one, write its module and list it here."""
+
+from .checks import CHECKS
+from .complaints import COMPLAINTS
+from .frontier import FRONTIER
+from .summary import SUMMARY
+from .surfaces import SURFACES
+from .tasks import TASKS
+from .tokens import TOKENS
+from .tools import TOOLS
+from .trials import TRIALS
+
+VIEWS = {
+    view.name: view
+    for view in (SUMMARY, SURFACES, TOOLS, FRONTIER, TOKENS, TASKS, CHECKS, COMPLAINTS, TRIALS)
+}

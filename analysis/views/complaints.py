@@ -1,0 +1,30 @@
+import polars as pl
+
+from ...schemas.units import Unit
+from ..complaints import pattern
+from ..scope import SOLVED
+from ..view import Request, View
+
+UNSOLVED_OR_UNGRADED = ~SOLVED & (pl.col("outcome") != "excluded")
+
+
+def _with_pattern(trials: pl.LazyFrame) -> pl.LazyFrame:
+    return trials.filter(UNSOLVED_OR_UNGRADED).with_columns(pattern=pattern(pl.col("complaint")))
+
+
+def _query(request: Request) -> pl.LazyFrame:
+    return request.trials.group_by(request.keys).agg(
+        trials=pl.len(), configs=pl.col("config").n_unique(), example=pl.col("complaint").first()
+    )
+
+
+COMPLAINTS = View(
+    "complaints",
+    "what the verifier objects to, grouped once ids, paths and numbers are stripped",
+    by=("task", "pattern"),
+    columns={"trials": Unit.COUNT, "configs": Unit.COUNT, "example": Unit.TEXT},
+    query=_query,
+    order=("-trials",),
+    rows=_with_pattern,
+    explains=True,
+)

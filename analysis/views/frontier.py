@@ -1,0 +1,68 @@
+import polars as pl
+
+from ...schemas.errors import BenchviewError
+from ...schemas.units import Unit
+from .. import rates
+from ..statistics import comparable
+from ..view import Request, View
+
+MAX_POINTS = 1000
+"""Each point lists all that beat it, so the result grows with the square of this."""
+
+
+def _query(request: Request) -> pl.LazyFrame:
+    trials, keys = request.trials, request.keys
+    points = (
+        rates.beside(
+            keys,
+            rates.counts(trials, keys),
+            rates.solve_rates(trials, keys),
+            rates.means(trials, keys, request.x),
+        )
+        .rename({"mean": "x", "mean_low": "x_low", "mean_high": "x_high"})
+        .with_row_index("_point")
+        .collect()
+    )
+    if points.height > MAX_POINTS:
+        raise BenchviewError(
+            f"the frontier takes up to {MAX_POINTS:,} points, and this grouping "
+            f"has {points.height:,}: group by fewer columns, or filter"
+        )
+    places = points.lazy().select(
+        "_point",
+        rate=comparable(pl.col("solve_rate")),
+        price=comparable(pl.col("x")),
+        name=pl.concat_str(
+            [pl.col(k).cast(pl.String).fill_null("null") for k in keys], separator="/"
+        ),
+    )
+    gain, saving = pl.col("rate_right") - pl.col("rate"), pl.col("price") - pl.col("price_right")
+    beaten = (
+        places.join(places, how="cross")
+        .filter(gain >= 0, saving >= 0, (gain > 0) | (saving > 0))
+        .sort("price_right", "name_right")
+        .group_by("_point")
+        .agg(beaten_by="name_right")
+    )
+    is_placed = pl.when(pl.col("solve_rate").is_not_null() & pl.col("x").is_not_null())
+    return rates.beside(["_point"], points.lazy(), beaten).with_columns(
+        on_frontier=is_placed.then(pl.col("beaten_by").is_null()),
+        beaten_by=is_placed.then(pl.col("beaten_by").fill_null([])),
+    )
+
+
+FRONTIER = View(
+    "frontier",
+    "solve rate against cost, time or tokens, and who beats whom",
+    by=("config",),
+    columns={
+        **dict.fromkeys(("solve_rate", "solve_low", "solve_high"), Unit.RATE),
+        "x": Unit.NUMBER,
+        "on_frontier": Unit.FLAG,
+        "beaten_by": Unit.TEXT,
+        **dict.fromkeys(("x_low", "x_high"), Unit.NUMBER),
+        **dict.fromkeys(("solved", "counted"), Unit.COUNT),
+    },
+    query=_query,
+    order=("-on_frontier", "x"),
+)

@@ -1,0 +1,61 @@
+import polars as pl
+
+from ...schemas.units import Unit
+from .. import rates
+from ..scope import SOLVED
+from ..statistics import quotient, ratio, total
+from ..view import Request, View
+
+
+def _query(request: Request) -> pl.LazyFrame:
+    outcome, cost = pl.col("outcome"), pl.col("cost")
+    trials = request.trials.with_columns(
+        _ungraded=outcome == "ungraded",
+        _excluded=outcome == "excluded",
+        _share=pl.when(outcome == "failed").then(pl.col("checks_passed") / pl.col("checks_total")),
+        _priced_solve=SOLVED & cost.is_not_null(),
+        _errors=pl.when(rates.REPORTS_TOOLS).then("tool_errors"),
+        _calls=pl.when(rates.REPORTS_TOOLS).then("tool_calls"),
+    )
+    counts = rates.counts(
+        trials,
+        request.keys,
+        tasks=pl.col("task").n_unique(),
+        ungraded=pl.col("_ungraded").sum(),
+        excluded=pl.col("_excluded").sum(),
+        near_miss=pl.col("_share").mean(),
+        tool_error_rate=ratio(pl.col("_errors"), pl.col("_calls")),
+        tokens=total(pl.col("tokens")),
+        cost=total(cost),
+        costed=cost.count(),
+        cost_per_trial=cost.mean(),
+        cost_per_solve=quotient(cost.sum(), pl.col("_priced_solve").sum()),
+        median_seconds=pl.col("seconds").median(),
+        mean_seconds=pl.col("seconds").mean(),
+    )
+    solved = rates.solve_rates(request.trials, request.keys, request.k)
+    return rates.beside(request.keys, counts, solved).with_columns(
+        pl.col("reliable_tasks").fill_null(0), k=request.k
+    )
+
+
+SUMMARY = View(
+    "summary",
+    "who is ahead, how surely, and at what price",
+    by=("config",),
+    columns={
+        **dict.fromkeys(("trials", "tasks", "solved", "ungraded", "excluded"), Unit.COUNT),
+        **dict.fromkeys(("solve_rate", "solve_se", "solve_low", "solve_high"), Unit.RATE),
+        "mean_score": Unit.NUMBER,
+        "reliable": Unit.RATE,
+        "reliable_tasks": Unit.COUNT,
+        "near_miss": Unit.RATE,
+        "tool_error_rate": Unit.RATE,
+        "tokens": Unit.TOKENS,
+        **dict.fromkeys(("cost", "cost_per_trial", "cost_per_solve"), Unit.DOLLARS),
+        **dict.fromkeys(("median_seconds", "mean_seconds"), Unit.SECONDS),
+        **dict.fromkeys(("counted", "costed", "k"), Unit.COUNT),
+    },
+    query=_query,
+    order=("-solve_rate", "-reliable", "cost_per_trial"),
+)

@@ -1,0 +1,11 @@
+from ..view import View
+
+TRIALS = View(
+    "trials",
+    "a row per trial",
+    by=(),
+    columns={},
+    query=lambda request: request.trials,
+    order=(),
+    explains=True,
+)

@@ -1,0 +1,62 @@
+"""The Python API, which `benchview` re-exports. docs/python.md describes it."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+
+from ..analysis import views
+from ..analysis.filter import apply_filter, columns_read
+from ..analysis.grading import EXPLANATIONS, grade
+from ..loaders.runs import load_runs
+from ..schemas.errors import BenchviewError, resolve_name
+from ..schemas.run import Problem, Run
+from ..schemas.settings import Grading, Ungraded
+
+__all__ = ["VIEWS", "BenchviewError", "Problem", "Run", "load", "view"]
+
+VIEWS: tuple[str, ...] = tuple(views.VIEWS)
+"""The names that `view` takes."""
+
+
+def load(path: str | os.PathLike[str], *more: str | os.PathLike[str]) -> Run:
+    """Read a run, or several as one.
+
+    A path is a run folder, a results file, a `latest` link, or a folder of runs, whose newest is
+    read. Rows that can't be read are listed in the run's `problems`.
+
+    Raises `BenchviewError` if a path is missing or holds nothing readable.
+    """
+    return load_runs([Path(each) for each in (path, *more)])
+
+
+def view(
+    run: Run,
+    name: str = "summary",
+    *,
+    by: str | Sequence[str] = (),
+    where: str = "",
+    sort: str | Sequence[str] = (),
+    k: int | None = None,
+    threshold: float = 1.0,
+    ungraded: Ungraded | None = None,
+    x: str = "cost",
+) -> pl.DataFrame:
+    """One of the `VIEWS` of a run. The arguments mean what `benchview report`'s options do.
+
+    `by` and `sort` take a list of columns, or one string with commas between them.
+
+    Raises `BenchviewError` for an unknown view or column, or a filter that doesn't parse.
+    """
+    chosen = views.VIEWS[resolve_name("view", name, VIEWS)]
+    by = _columns(by)
+    named = columns_read(where) | {column.lower() for column in by}
+    explain = chosen.explains or not EXPLANATIONS.isdisjoint(named)
+    scope = grade(run, Grading(threshold, ungraded, k), explain=explain)
+    return chosen(apply_filter(scope, where), by, sort=_columns(sort), x=x)
+
+
+def _columns(names: str | Sequence[str]) -> list[str]:
+    listed = names.split(",") if isinstance(names, str) else names
+    return [name.strip() for name in listed if name.strip()]

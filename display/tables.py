@@ -1,0 +1,90 @@
+"""A frame as a table for people (`table`, `md`) or for programs (`csv`, `json`)."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+import orjson
+import polars as pl
+from rich.cells import cell_len
+
+from ..schemas.units import Unit
+from .numbers import show
+from .text import UNPRINTABLE, safe_block, safe_line, shorten
+
+Units = Mapping[str, Unit]
+_GAP = "  "
+_WIDEST_CELL = 120
+_BATCH_ROWS = 10_000
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|~&]|(?<![^\W_])_|_(?![^\W_])")
+
+
+def render(
+    frame: pl.DataFrame, units: Units, form: str, *, width: int | None = None, keys: int = 1
+) -> Iterator[str]:
+    """The text, in pieces. A `table` wider than `width` is folded, repeating its `keys` columns."""
+    if form == "json":
+        return _json(frame)
+    if form == "csv":
+        return _delimited(frame, ",")
+    if form == "tsv":
+        return _delimited(frame, "\t")
+    return _markdown(frame, units) if form == "md" else _aligned(frame, units, width, keys)
+
+
+def _json(frame: pl.DataFrame) -> Iterator[str]:
+    """Values are kept whole; what a terminal could act on is written as a JSON escape."""
+    yield "["
+    for index, row in enumerate(frame.iter_rows(named=True)):
+        line = orjson.dumps(row, option=orjson.OPT_UTC_Z).decode()
+        yield ",\n" if index else "\n"
+        yield UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
+    yield "\n]\n" if frame.height else "]\n"
+
+
+def _delimited(frame: pl.DataFrame, separator: str) -> Iterator[str]:
+    # An apostrophe makes a spreadsheet read a cell as text, whatever follows.
+    defused = pl.col(pl.String).str.replace(r"^(\s*[=+\-@＝＋－＠]|[\t\r\n])", "'${1}")
+    frame = frame.with_columns(pl.col(pl.List(pl.String)).list.join(", ")).with_columns(defused)
+    yield frame.clear().write_csv(separator=separator)
+    for batch in frame.iter_slices(_BATCH_ROWS):
+        yield safe_block(
+            batch.write_csv(
+                include_header=False, separator=separator, datetime_format="%Y-%m-%dT%H:%M:%S%.3fZ"
+            )
+        )
+
+
+def _markdown(frame: pl.DataFrame, units: Units) -> Iterator[str]:
+    def row(cells: Sequence[str]) -> str:
+        return "| " + " | ".join(_MARKDOWN.sub(r"\\\g<0>", cell) for cell in cells) + " |\n"
+
+    yield row([safe_line(name) for name in frame.columns])
+    yield row(["---:" if units[name].is_numeric else "---" for name in frame.columns])
+    for values in frame.iter_rows(named=True):
+        yield row([show(value, units[name]) for name, value in values.items()])
+
+
+def _aligned(frame: pl.DataFrame, units: Units, width: int | None, keys: int) -> Iterator[str]:
+    widest = min(_WIDEST_CELL, max(width // 2, 8)) if width else None
+    columns = [_padded(series, units[series.name], widest) for series in frame]
+    repeated, blocks = columns[:keys], [columns[:keys]]
+    for column in columns[keys:]:
+        needed = sum(cell_len(cells[0]) + len(_GAP) for cells in blocks[-1]) + cell_len(column[0])
+        if width and needed > width and len(blocks[-1]) > keys:
+            blocks.append(list(repeated))
+        blocks[-1].append(column)
+    for index, block in enumerate(blocks):
+        yield "\n" if index else ""
+        for cells in zip(*block, strict=True):
+            yield _GAP.join(cells).rstrip() + "\n"
+
+
+def _padded(series: pl.Series, unit: Unit, widest: int | None) -> list[str]:
+    """The heading, a rule and the cells, all of one width."""
+    cells = [safe_line(series.name), "", *(show(value, unit) for value in series.to_list())]
+    if widest:
+        cells = [shorten(cell, widest) for cell in cells]
+    width = max(map(cell_len, cells))
+    cells[1] = "─" * width
+    pads = (" " * (width - cell_len(cell)) for cell in cells)
+    return [p + cell if unit.is_numeric else cell + p for cell, p in zip(cells, pads, strict=True)]
