@@ -1,0 +1,1 @@
+"""Arguments, headless output and exit codes."""

@@ -1,0 +1,165 @@
+"""The command line's grammar. Importing it is cheap."""
+
+import os
+from argparse import SUPPRESS, Action, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from ..schemas.errors import BenchviewError, nearest
+from ..schemas.settings import Grading
+
+_LATEST = Path("results/latest")
+_PATH_HELP = (
+    "a run folder, a results file, a 'latest' link or a folder of runs; default: results/latest"
+)
+_FILTER_HELP = "keep the trials that match, such as 'harness=codex surface=workers,cli cost>0.5'"
+
+
+class _Parser(ArgumentParser):
+    def __init__(self, command: str, description: str, epilog: str = "") -> None:
+        super().__init__(
+            f"benchview {command}".strip(),
+            description=description,
+            epilog=epilog,
+            formatter_class=RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise BenchviewError(f"{message} (see '{self.prog} --help')")
+
+
+class _Version(Action):
+    def __call__(self, parser: ArgumentParser, *_: Any, **__: Any) -> NoReturn:
+        from importlib.metadata import version
+
+        print(f"benchview {version('benchview')}")
+        parser.exit()
+
+
+def _add_trial_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--where", metavar="FILTER", action="append", default=[], help=_FILTER_HELP)
+    parser.add_argument(
+        "--k", type=int, help="the k of pass^k; default: the run's most common number of repeats"
+    )
+    parser.add_argument(
+        "--threshold", type=float, default=1.0, help="the lowest score that is solved; default: 1"
+    )
+    parser.add_argument(
+        "--ungraded",
+        choices=("fail", "skip"),
+        help="count trials with no verdict as failures, or leave them out; "
+        "default: as the run's producer does",
+    )
+
+
+def _add_dashboard_options(parser: ArgumentParser) -> None:
+    _add_trial_options(parser)
+    parser.add_argument(
+        "--theme",
+        choices=("dark", "light"),
+        default=os.environ.get("BENCHVIEW_THEME", "dark"),
+        help="default: $BENCHVIEW_THEME, else dark",
+    )
+
+
+def _dashboard() -> ArgumentParser:
+    listed = "\n".join(f"  {name:<8}{about}" for name, (about, _) in COMMANDS.items())
+    parser = _Parser(
+        "",
+        "Explore AI-agent benchmark runs. With no command, opens the dashboard.",
+        f"commands (each takes --help):\n{listed}",
+    )
+    parser.add_argument("paths", metavar="PATH", type=Path, nargs="*", help=_PATH_HELP)
+    _add_dashboard_options(parser)
+    parser.add_argument(
+        "--version", action=_Version, nargs=0, default=SUPPRESS, help="print the version and exit"
+    )
+    return parser
+
+
+def _report() -> ArgumentParser:
+    from ..analysis.views import VIEWS
+
+    listed = "\n".join(f"  {name:<12}{view.about}" for name, view in VIEWS.items())
+    parser = _Parser("report", "Print one view of a run.", f"views:\n{listed}")
+    parser.add_argument("paths", metavar="PATH", type=Path, nargs="*", help=_PATH_HELP)
+    parser.add_argument("--view", metavar="NAME", default="summary", help="default: summary")
+    parser.add_argument(
+        "--by", metavar="COL,COL", action="append", default=[], help="group by these trial columns"
+    )
+    parser.add_argument(
+        "--sort",
+        metavar="[-]COL",
+        action="append",
+        default=[],
+        help="sort by a column of the view; a minus puts the largest first",
+    )
+    parser.add_argument(
+        "--x", default="cost", help="the frontier's price: cost (default), seconds or tokens"
+    )
+    _add_trial_options(parser)
+    parser.add_argument(
+        "--format",
+        type=str.lower,
+        choices=("table", "md", "csv", "json"),
+        default="table",
+        help="csv and json are unrounded, with rates from 0 to 1; default: table",
+    )
+    return parser
+
+
+def _demo() -> ArgumentParser:
+    parser = _Parser("demo", "Open the dashboard on generated runs.")
+    parser.add_argument("--seed", type=int, default=1, help="the same seed gives the same runs")
+    parser.add_argument(
+        "--out",
+        metavar="FOLDER",
+        type=Path,
+        help="write the runs to this new or empty folder, and don't open them",
+    )
+    _add_dashboard_options(parser)
+    return parser
+
+
+COMMANDS: dict[str, tuple[str, Callable[[], ArgumentParser]]] = {
+    "report": ("print one view of a run", _report),
+    "demo": ("open the dashboard on generated runs", _demo),
+}
+"""Each is run by the module of its name."""
+
+
+def parse_arguments(argv: Sequence[str]) -> Namespace:
+    words = _join_sort_values(argv)
+    if words and words[0] in COMMANDS:
+        command, parser = words[0], COMMANDS[words.pop(0)][1]()
+    else:
+        _refuse_misspelt_command(words)
+        command, parser = "dashboard", _dashboard()
+    arguments = parser.parse_intermixed_args(words)
+    arguments.command = command
+    arguments.paths = getattr(arguments, "paths", None) or [_LATEST]
+    arguments.where = " ".join(arguments.where)
+    arguments.grading = Grading(arguments.threshold, arguments.ungraded, arguments.k)
+    return arguments
+
+
+def _join_sort_values(argv: Sequence[str]) -> list[str]:
+    """argparse would take the "-cost" of "--sort -cost" for an option."""
+    words: list[str] = []
+    for word in argv:
+        if words[-1:] == ["--sort"] and not word.startswith("--"):
+            words[-1] += f"={word}"
+        else:
+            words.append(word)
+    return words
+
+
+def _refuse_misspelt_command(words: Sequence[str]) -> None:
+    if not words or not words[0].isalpha() or len(words[0]) > 20 or Path(words[0]).exists():
+        return
+    if meant := nearest(words[0], COMMANDS):
+        raise BenchviewError(
+            f"{words[0]}: no such file, folder or command: did you mean '{meant}'?"
+        )

@@ -1,0 +1,23 @@
+"""`benchview PATH`: the dashboard."""
+
+import sys
+from argparse import Namespace
+
+from ..loaders.paths import existing
+from ..schemas.errors import BenchviewError
+from .messages import warn_of
+
+
+def run(arguments: Namespace) -> int:
+    for path in arguments.paths:
+        existing(path)
+    # Textual reads keys from stdin and draws on stderr.
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        raise BenchviewError("the dashboard needs a terminal; 'benchview report' prints its views")
+    from ..tui.app import Benchview
+
+    app = Benchview(arguments.paths, arguments.grading, arguments.where, arguments.theme)
+    if refusal := app.run():
+        raise refusal
+    warn_of(app.problems)
+    return app.return_code or 0

@@ -1,0 +1,23 @@
+"""What goes to stderr."""
+
+import sys
+from collections.abc import Sequence
+
+from ..display.numbers import plural
+from ..display.text import safe_line
+from ..schemas.run import Problem
+
+_MOST_LISTED = 100
+
+
+def warn(message: str) -> None:
+    print(f"benchview: {safe_line(message)}", file=sys.stderr)
+
+
+def warn_of(problems: Sequence[Problem]) -> None:
+    for problem in problems[:_MOST_LISTED]:
+        warn(str(problem))
+    if unlisted := problems[_MOST_LISTED:]:
+        warn(f"and {plural(len(unlisted), 'more problem')}")
+    if skipped := sum(problem.skipped for problem in problems):
+        warn(f"{plural(skipped, 'line')} skipped, and in no figure")
