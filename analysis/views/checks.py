@@ -6,13 +6,19 @@ from ..scope import COUNTED, ROW, SOLVED
 from ..view import Request, View
 
 
+def ran(check: str, scoring: pl.Expr | None = None) -> pl.Expr:
+    """True for the counted trials that have a score for this check."""
+    field = pl.element().struct.field
+    scoring = field("score").is_not_null() if scoring is None else scoring
+    return COUNTED & pl.col("checks").list.eval((field("check") == check) & scoring).list.any()
+
+
 def failed(check: str) -> pl.Expr:
     """True for the trials that failed this check, first or not."""
-    is_it = (pl.element().struct.field("check") == check) & ~CHECK_PASSED
-    return COUNTED & pl.col("checks").list.eval(is_it).list.any()
+    return ran(check, ~CHECK_PASSED)
 
 
-def _a_row_per_check(trials: pl.LazyFrame) -> pl.LazyFrame:
+def a_row_per_check(trials: pl.LazyFrame) -> pl.LazyFrame:
     checks = pl.col("checks")
     return (
         trials.filter(COUNTED, pl.col("checks_total") > 0)
@@ -48,5 +54,5 @@ CHECKS = View(
     ),
     query=_query,
     order=("task", "position"),
-    rows=_a_row_per_check,
+    rows=a_row_per_check,
 )

@@ -1,0 +1,86 @@
+"""Names for configs that fit where their labels don't."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from rich.cells import cell_len
+
+from .text import safe_line, shorten_middle
+
+_Words = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Name:
+    label: str
+    """In full: Codex × GPT-5.6 Sol (medium)."""
+    short: str
+    """Enough to tell it from the others: sol-medium."""
+    tiny: str
+    """For the head of a narrow column: sol-m."""
+
+    def within(self, width: int) -> str:
+        return self.label if cell_len(self.label) <= width else self.heading(width)
+
+    def heading(self, width: int) -> str:
+        first_word = self.short.split("-")[0]
+        # Where the tiny name needed no more than the first word, that word is enough too.
+        names = (self.short, first_word) if first_word.startswith(self.tiny) else (self.short,)
+        fitting = (name for name in names if cell_len(name) <= width)
+        return next(fitting, None) or shorten_middle(self.tiny, width)
+
+
+def name_configs(configs: Iterable[tuple[str, str | None, str | None]]) -> dict[str, Name]:
+    """Names by id, from each config's id, label and harness. No two share a name of any length."""
+    rows = list(configs)
+    ids = [safe_line(config, 200) for config, _, _ in rows]
+    bare = [
+        _words(id_.removeprefix(f"{harness}-"))
+        for id_, (*_, harness) in zip(ids, rows, strict=True)
+    ]
+    labels = _distinct([safe_line(label or config, 200) for config, label, _ in rows], ids)
+    shorts = _distinct(["-".join(words) for words in _without_family(bare)], ids)
+    numbered = [f"{short[:3]}#{number}" for number, short in enumerate(shorts, 1)]
+    split = map(_words, shorts)
+    stems = [(first if len(first) <= 6 else first[:4], rest) for first, *rest in split]
+    tinies = _distinct(
+        [stem for stem, _ in stems],
+        ["-".join([stem, *(word[0] for word in rest[:1])]) for stem, rest in stems],
+        ["-".join([stem, *(word[:3] for word in rest[-1:])]) for stem, rest in stems],
+        numbered,
+    )
+    names = map(Name, labels, shorts, tinies)
+    return {config: name for (config, _, _), name in zip(rows, names, strict=True)}
+
+
+def _words(name: str) -> _Words:
+    return tuple(re.findall(r"[^\s/:_-]+", name)) or ("?",)
+
+
+def _without_family(names: Sequence[_Words]) -> list[_Words]:
+    """Drops a start that related names share, up to a version: gpt-5.6-sol becomes sol."""
+    families: dict[str, list[_Words]] = defaultdict(list)
+    for words in names:
+        families[words[0]].append(words)
+    cuts: dict[str, int] = {}
+    for first, family in families.items():
+        shared = next(
+            (i for i, column in enumerate(zip(*family, strict=False)) if len(set(column)) > 1), 0
+        )
+        is_long = shared > 1 and all(len(words) > shared + 1 for words in family)
+        if is_long and all(words[shared][0].isalpha() for words in family):
+            cuts[first] = shared
+    return [words[cuts.get(words[0], 0) :] for words in names]
+
+
+def _distinct(*attempts: Sequence[str]) -> list[str]:
+    """The first attempt's names, with those that clash taken from the next attempt, and so on."""
+    names = list(attempts[0])
+    for attempt in attempts[1:]:
+        uses = Counter(names)
+        names = [
+            name if uses[name] == 1 else other for name, other in zip(names, attempt, strict=True)
+        ]
+    return names

@@ -1,0 +1,101 @@
+"""The app, which only wires. It imports little, so that it paints before Polars has loaded."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from textual import events, work
+from textual.app import App, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+
+from ..schemas.errors import BenchviewError
+from ..schemas.run import Problem
+from ..schemas.settings import Grading
+from .background import in_background
+from .keyboard import press
+from .screens.loading import LoadingScreen
+from .theme import textual_theme
+
+if TYPE_CHECKING:
+    from .dashboard import Dashboard
+
+
+class Benchview(App[BenchviewError | None]):
+    """Exits with the reason, if the run can't be opened."""
+
+    TITLE = "benchview"
+    CSS_PATH = "styles.tcss"
+    ALLOW_SELECT = False
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", show=False, priority=True)]
+
+    def __init__(
+        self,
+        paths: Sequence[Path],
+        grading: Grading | None = None,
+        where: str = "",
+        theme: str = "dark",
+    ) -> None:
+        super().__init__()
+        self._paths, self._grading, self._where = paths, grading or Grading(), where
+        self._loading = LoadingScreen(" + ".join(map(str, paths)))
+        self._typed_ahead: list[events.Key] = []
+        self.dashboard: Dashboard | None = None
+        self.animation_level = "none"
+        for name in ("dark", "light"):
+            self.register_theme(textual_theme(name))
+        self.theme = "light" if theme == "light" else "dark"
+
+    @property
+    def problems(self) -> Sequence[Problem]:
+        return self.dashboard.data.run.problems if self.dashboard else ()
+
+    def get_default_screen(self) -> Screen[None]:
+        return self._loading
+
+    def on_ready(self) -> None:
+        self._open()
+
+    @work
+    async def _open(self) -> None:
+        def load() -> tuple["type[Dashboard]", Any]:
+            from .dashboard import Dashboard
+            from .data import load_data
+
+            data = load_data(self._paths, self._grading, self._loading.report)
+            return Dashboard, data.filtered(self._where) if self._where else data
+
+        try:
+            screen, data = await in_background(load)
+        except BenchviewError as refusal:
+            self.exit(refusal)
+            return
+        dashboard = screen(data, self._paths[0])
+        await self.push_screen(dashboard)
+        await dashboard.start()
+        self.dashboard = dashboard
+        for key in self._typed_ahead:
+            self.post_message(events.Key(key.key, key.character))
+
+    async def on_event(self, event: events.Event) -> None:
+        if not isinstance(event, events.Key) or event.is_forwarded:
+            await super().on_event(event)
+        elif self.dashboard:
+            await self.dashboard.caught_up()
+            if not await press(self, event):
+                await super().on_event(event)
+        elif event.key == "ctrl+c" or (event.key == "q" and not self._is_typing_ahead()):
+            self.exit()
+        else:
+            self._typed_ahead.append(event)
+
+    def _is_typing_ahead(self) -> bool:
+        return any(key.character == "/" for key in self._typed_ahead)
+
+    def action_switch_theme(self) -> None:
+        self.theme = "light" if self.theme == "dark" else "dark"
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        from .commands import commands
+
+        return commands(screen)

@@ -1,0 +1,129 @@
+"""The lines around the page: header, tabs, breadcrumb and key hints."""
+
+from collections.abc import Iterable, Sequence
+
+from textual.binding import ActiveBinding
+
+from ..display import numbers
+from ..display.numbers import plural
+from ..display.text import safe_line, shorten_middle
+from ..schemas.run import Run
+from .data import Data
+from .line import DOT, Line, Span, fit, joined, spread, width_of
+from .widgets.bar import BRAND
+
+_HINT_ORDER = ("esc", "/", "enter", "tab", "x", "]", "g", "s", "e", "y", "?", "q")
+_FIRST_TO_GO = ("y", "e", "s", "q", "tab")
+
+
+def header(data: Data, width: int) -> Line:
+    totals = data.totals
+    facts: list[Line] = [
+        [Span(plural(totals.trials, "trial"), "warn bold" if data.where else "bold")]
+    ]
+    if totals.ungraded:
+        rule = {"skip": ", left out", "fail": ", as failed", None: ""}[data.grading.ungraded]
+        facts.append([Span(f"{totals.ungraded:,} ungraded{rule}", "warn")])
+    if data.grading.threshold != 1:
+        facts.append([Span(f"solved at ≥{data.grading.threshold:g}", "warn")])
+    lesser = [plural(totals.tasks, "task"), plural(totals.configs, "config")]
+    if totals.cost is not None:
+        lesser.append("≥" * bool(totals.unpriced) + numbers.dollars(totals.cost))
+    alert = _alert(data.run)
+    room = width - width_of([BRAND, *alert]) - 5
+    name = shorten_middle(safe_line(data.run.name), max(room - width_of(joined(facts, DOT)), 12))
+    while True:
+        figures = joined([*facts, *([Span(text, "muted")] for text in lesser)], DOT)
+        if not lesser or width_of([Span(name), *figures]) <= room:
+            return spread(
+                [BRAND, Span(name, "", "screen.runs"), Span("   "), *figures], alert, width
+            )
+        del lesser[max(len(lesser) - 2, 0)]
+
+
+def _alert(run: Run) -> Line:
+    if not run.problems:
+        return []
+    text = f"{run.skipped:,} skipped" if run.skipped else plural(len(run.problems), "warning")
+    return [Span(f"▲ {text} ", "warn bold", "screen.problems")]
+
+
+def banner(run: Run, width: int) -> Line:
+    first, more = run.problems[0], len(run.problems) - 1
+    left = f" ▲ {first.file.name}{f', line {first.line}' if first.line else ''}: {first.cause}"
+    right = [Span(f"{f'+{more:,} more · ' if more else ''}! lists ", "muted", "screen.problems")]
+    return [
+        *fit([Span(left, "warn", "screen.problems")], width - width_of(right) - 2),
+        Span("  "),
+        *right,
+    ]
+
+
+def tabs(names: Sequence[str], current: int, width: int) -> Line:
+    """Only the current pane keeps its whole name where they don't all fit."""
+    line: list[Span] = []
+    for length in (None, 5, 3, 0):
+        line = []
+        for number, name in enumerate(names, 1):
+            action = f"screen.pane({number})"
+            if number == current:
+                line.append(Span(f" {number} {name} ", "picked", action))
+            else:
+                line += [
+                    Span(f" {number}", "accent", action),
+                    Span(f" {name[:length]}".rstrip() + " ", "muted", action),
+                ]
+        if width_of(line) <= width:
+            break
+    return line
+
+
+def trail(crumbs: Sequence[str], data: Data, width: int) -> Line:
+    """The way back, and the filter in force."""
+    where: list[Span] = []
+    if data.where:
+        shown = shorten_middle(safe_line(data.where), width // 3 if len(crumbs) > 1 else width - 30)
+        where = [
+            Span(" / ", "accent bold", "screen.filter"),
+            Span(shown, "warn", "screen.filter"),
+            Span(f"  of {data.whole.size:,} ", "faint"),
+        ]
+    if len(crumbs) < 2:
+        return where
+    room = width - width_of(where) - 3
+    longest = room
+    names = [safe_line(crumb) for crumb in crumbs]
+    while longest > 8 and sum(min(len(name), longest) + 3 for name in names) > room:
+        longest -= 1
+    steps = (
+        [
+            Span(
+                shorten_middle(name, longest),
+                "bold" if depth == len(names) else "muted",
+                f"screen.back_to({depth})",
+            )
+        ]
+        for depth, name in enumerate(names, 1)
+    )
+    return spread([Span(" "), *joined(steps, Span(" › ", "faint"))], where, width)
+
+
+def hints(bindings: Iterable[ActiveBinding], width: int) -> Line:
+    shown = {
+        a.binding.key_display or "": a.binding
+        for a in bindings
+        if a.binding.show and a.binding.key_display
+    }
+    order = sorted(shown, key=lambda key: _HINT_ORDER.index(key) if key in _HINT_ORDER else 4)
+    line: list[Span] = []
+    for dropped in range(len(_FIRST_TO_GO) + 1):
+        line = []
+        for key in (key for key in order if key not in _FIRST_TO_GO[:dropped]):
+            click = f"app.simulate_key('{shown[key].key}')"
+            line += [
+                Span(f" {key}", "accent bold", click),
+                Span(f" {shown[key].description} ", "muted", click),
+            ]
+        if width_of(line) <= width:
+            break
+    return line

@@ -1,0 +1,9 @@
+"""A passing word for the status line."""
+
+from textual.message import Message
+
+
+class Flash(Message):
+    def __init__(self, text: str, *, is_error: bool = False) -> None:
+        super().__init__()
+        self.text, self.is_error = text, is_error

@@ -1,0 +1,79 @@
+"""Every key. The footer, the help, the palette and docs/keys.md are all made from these."""
+
+from dataclasses import replace
+
+from textual.binding import Binding, BindingType
+
+
+def _key(keys: str, action: str, hint: str, about: str, shown: str | None = None) -> Binding:
+    """A key with a `hint` appears in the footer."""
+    return Binding(keys, action, hint, show=bool(hint), key_display=shown or keys, tooltip=about)
+
+
+PANES: list[BindingType] = [
+    _key(str(number), f"pane({number})", "", "Show a pane", "1…9") for number in range(1, 10)
+]
+MOVING: list[BindingType] = [
+    _key("down,j", "move(1)", "", "Down", "↓ j"),
+    _key("up,k", "move(-1)", "", "Up", "↑ k"),
+    _key("pagedown,space,ctrl+d", "page(1)", "", "A page down", "pgdn space"),
+    _key("pageup,b,ctrl+u", "page(-1)", "", "A page up", "pgup b"),
+    _key("home", "edge(-1)", "", "To the top"),
+    _key("end,G", "edge(1)", "", "To the bottom", "end G"),
+]
+TABLE: list[BindingType] = [
+    _key("enter", "open", "open", "Open the trials behind a row or cell, or a trial"),
+    _key("right,l", "step(1)", "", "Into a grid's cells, and to the right", "→ l"),
+    _key("left,h", "step(-1)", "", "To the left", "← h"),
+    _key("s", "sort", "sort", "Sort by a column; so does a click on its heading"),
+    _key("S", "reverse", "", "Reverse the order"),
+]
+COPYING: list[BindingType] = [_key("y", "copy", "copy", "Copy the row, or the text")]
+SHARING: list[BindingType] = [
+    *COPYING,
+    _key("Y", "copy_all", "", "Copy the table as Markdown"),
+    _key("e", "export", "export", "Export the table as CSV, JSON or Markdown"),
+]
+GROUPING: list[BindingType] = [_key("g", "group", "group", "Group by any column")]
+FRONTIER: list[BindingType] = [
+    _key("x", "axis", "axis", "On the frontier, weigh against cost, time or tokens")
+]
+TRIAL: list[BindingType] = [
+    _key("right_square_bracket", "neighbour(1)", "next trial", "The next trial of the list", "]"),
+    _key("left_square_bracket", "neighbour(-1)", "", "The trial before it", "["),
+]
+PAGE: list[BindingType] = [
+    _key("tab", "turn(1)", "next table", "The next table, which may be tucked behind this one"),
+    _key("shift+tab", "turn(-1)", "", "The table before"),
+]
+DASHBOARD: list[BindingType] = [
+    _key("escape,backspace", "back", "back", "Go back; at the top, clear the filter", "esc"),
+    _key("slash", "filter", "filter", "Filter every pane", "/"),
+    _key("o", "runs", "", "Open another run"),
+    _key("exclamation_mark", "problems", "", "List the lines that could not be read", "!"),
+    _key("t", "app.switch_theme", "", "Switch between dark and light"),
+    _key("colon,ctrl+p", "app.command_palette", "", "Find a command by name", ": ctrl+p"),
+    _key("question_mark,f1", "help", "help", "Show the keys and what the figures mean", "?"),
+]
+QUIT: list[BindingType] = [_key("q", "app.quit", "quit", "Quit")]
+FILTER_BAR: list[BindingType] = [
+    # Ahead of the field's own Enter, which answers by message, after the keys that follow it.
+    replace(_key("enter", "apply", "apply", "Apply it; an empty one clears it"), priority=True),
+    _key("tab,down", "complete(1)", "complete", "Complete a column or value", "tab"),
+    _key("shift+tab,up", "complete(-1)", "", "The completion before", "shift+tab"),
+    _key("escape", "cancel", "cancel", "Leave the filter as it was", "esc"),
+]
+
+SECTIONS = {
+    "Moving": [*PANES, *PAGE, *MOVING],
+    "Tables": [*TABLE, *GROUPING, *FRONTIER, *SHARING],
+    "In a trial": TRIAL,
+    "Anywhere": [*DASHBOARD, *QUIT],
+    "In the filter": FILTER_BAR,
+}
+
+
+def described(section: str) -> dict[str, str]:
+    """What each key of a section does."""
+    bindings = (binding for binding in SECTIONS[section] if isinstance(binding, Binding))
+    return {binding.key_display or binding.key: binding.tooltip for binding in bindings}

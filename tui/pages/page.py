@@ -1,0 +1,123 @@
+"""A screenful of panels: a pane, or something that was opened from one."""
+
+import traceback
+from collections.abc import Sequence
+from typing import Any, ClassVar, Protocol, cast
+
+import polars as pl
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Vertical
+from textual.widget import Widget
+
+from ...schemas.errors import BenchviewError
+from .. import keys
+from ..background import in_background
+from ..data import Data
+from ..line import Line
+from ..widgets.panel import Deck, Empty, Panel
+
+ASKED = "asked"
+"""The group of the workers that answer a key. The next key waits for them."""
+
+
+class _Navigator(Protocol):
+    async def open(self, page: "Page") -> None: ...
+
+
+class Page(Vertical):
+    BINDINGS: ClassVar[list[BindingType]] = keys.PAGE
+    NEEDS_TRIALS: ClassVar[bool] = True
+    """Whether it has nothing to show once the filter leaves it no trials."""
+
+    def __init__(
+        self, crumb: str, *parts: Panel[Any] | Deck, within: Sequence[pl.Expr] = ()
+    ) -> None:
+        super().__init__()
+        self.crumb = crumb
+        self.within = list(within)
+        """What narrows the filtered trials to this page's."""
+        self.data: Data | None = None
+        self._parts: Sequence[Widget] = parts
+        self.panels = [
+            p for part in parts for p in (part.panels if isinstance(part, Deck) else [part])
+        ]
+        self._current = next(panel for panel in self.panels if panel.can_focus)
+        self._latest: dict[Panel[Any], object] = {}
+
+    def compose(self) -> ComposeResult:
+        yield from self._parts
+
+    def load(self, data: Data) -> None:
+        if data is not self.data:
+            self.data = data
+            self.reload(*self.panels)
+
+    def reload(self, *panels: Panel[Any], group: str = ASKED) -> None:
+        if not (data := self.data):
+            return
+        request = object()
+        self._latest |= dict.fromkeys(panels, request)
+
+        async def fill() -> None:
+            contents = await in_background(lambda: self._prepare(data, panels))
+            for panel, content in zip(panels, contents, strict=True):
+                if self._latest[panel] is request:
+                    panel.present(content)
+            self.loaded(panels)
+
+        self.run_worker(fill, group=group)
+
+    def loaded(self, panels: Sequence[Panel[Any]]) -> None:
+        """Called once these panels have their content."""
+
+    def _prepare(self, data: Data, panels: Sequence[Panel[Any]]) -> list[Any]:
+        narrowed = data.within(self.within)
+        if self.NEEDS_TRIALS and not narrowed.scope.size:
+            first = self.panels[0]
+            return [Empty(_why_no_trials(data) if panel is first else "") for panel in panels]
+        return [self._prepare_one(narrowed, panel) for panel in panels]
+
+    def _prepare_one(self, data: Data, panel: Panel[Any]) -> Any:
+        """A query that fails costs only its own panel."""
+        try:
+            return panel.prepare(data)
+        except BenchviewError as error:
+            return Empty(f"Nothing to show: {error}.")
+        except Exception as error:
+            self.log.error(traceback.format_exc())
+            return Empty(f"A bug in benchview: {type(error).__name__}: {str(error)[:300]}")
+
+    async def open(self, page: "Page") -> None:
+        page.within = [*self.within, *page.within]
+        await cast(_Navigator, self.screen).open(page)
+
+    @property
+    def current(self) -> Panel[Any]:
+        self._current = next((p for p in self.panels if p is self.screen.focused), self._current)
+        return self._current
+
+    def on_descendant_focus(self) -> None:
+        self._current = self.current
+
+    def take_focus(self) -> None:
+        self.current.reveal()
+
+    def status(self) -> Line:
+        return self.current.status()
+
+    def action_turn(self, direction: int) -> None:
+        stops = [panel for panel in self.panels if panel.can_focus]
+        self._current = stops[(stops.index(self.current) + direction) % len(stops)]
+        self._current.reveal()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "turn" or sum(panel.can_focus for panel in self.panels) > 1
+
+
+def _why_no_trials(data: Data) -> str:
+    if not data.whole.size:
+        return "This run has no trials yet."
+    if data.why_empty:
+        return f"Nothing to show: {data.why_empty}.\n\n/ changes the filter, and esc goes back."
+    return "None of these trials match the filter.\n\n/ changes it, and esc goes back."

@@ -1,0 +1,80 @@
+"""Trials as the rows of a table."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import polars as pl
+
+from ...analysis.scope import Scope
+from ...analysis.views.trials import TRIALS
+from ...display import numbers
+from ..columns import Columns
+from ..data import Data
+from ..grid import OUTCOME_MARKS
+from ..line import DOT, Line, Span, joined
+from ..sheet import Column, Cursor, Row, Sheet
+from .page import Page
+
+
+def trial_sheet(data: Data, scope: Scope, open: Callable[[Cursor], Page | None]) -> Sheet:
+    """Unsolved trials come first. What all of the rows share gets no column."""
+    frame = TRIALS(scope)
+    units = TRIALS.units(frame)
+    make = Columns(frame, units, data.names)
+    is_solved = pl.col("outcome") == "solved"
+    varies = frame.select(
+        pl.col(name).ne_missing(pl.col(name).first()).any()
+        for name in ("run", "task", "config", "variant")
+    ).row(0, named=True)
+    has_complaints = frame["complaint"].count() > 0
+    named = {
+        "run": make.name("run", roles="muted", width=15),
+        "task": make.name("task", width=30 if varies["config"] else 26),
+        "config": replace(make.name("config", width=10), least=8),
+        "variant": make.name("variant", roles="muted", width=7),
+    }
+    columns = [
+        Column("", lambda row, _: [OUTCOME_MARKS[row["outcome"]].span], 1, sort="outcome"),
+        *(
+            column
+            for name, column in named.items()
+            if varies[name] or (name == "task" and not any(varies.values()))
+        ),
+        make.figure("trial", "#", roles="muted"),
+        make.fraction("checks_passed", "checks_total", "checks", 2),
+        make.figure("cost", "cost", 1),
+        make.figure("seconds", "time", 1),
+        make.figure("tokens", "tokens", 5),
+        make.fraction("tool_errors", "tool_calls", "tool err", 4),
+        *([make.prose("complaint", "complaint", 24, 3, "muted")] if has_complaints else []),
+    ]
+    counts = dict(frame["outcome"].value_counts().iter_rows())
+    subtitle = joined(
+        (
+            [mark.span, Span(f" {counts[outcome]:,} {outcome}", "muted")]
+            for outcome, mark in OUTCOME_MARKS.items()
+            if outcome in counts
+        ),
+        Span("  "),
+    )
+    unsolved_first = frame.select(
+        pl.arg_where(~is_solved).append(pl.arg_where(is_solved))
+    ).to_series()
+    return Sheet(frame, units, ["id"], columns, open, _describe, subtitle, positions=unsolved_first)
+
+
+def verdict(row: Row) -> Line:
+    mark = OUTCOME_MARKS[row["outcome"]]
+    cause = "" if row["cause"] in (None, "wrong_answer") else f" ({row['cause'].replace('_', ' ')})"
+    return [Span(f"{mark.symbol} {row['outcome']}{cause}", mark.roles)]
+
+
+def _describe(cursor: Cursor) -> Line:
+    row = cursor.row
+    place = [Span(f"{cursor.index + 1:,} of {len(cursor.sheet):,}", "muted")]
+    if row["complaint"]:
+        return joined([place, verdict(row), [Span(numbers.text(row["complaint"]), "muted")]], DOT)
+    return joined(
+        [place, verdict(row), [Span(row["task"], "muted")], [Span(row["label"] or "", "muted")]],
+        DOT,
+    )

@@ -1,0 +1,76 @@
+"""Which checks fail, and what the verifier says about them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from ...analysis.views.tasks import TASKS
+from ...display.numbers import plural
+from ..data import Data
+from ..groups import Groups, share
+from ..line import Line, Span
+from ..pages.task import TaskPage, checks_sheet, complaints_sheet
+from ..sheet import Column, Row, Sheet
+from ..widgets.panel import Deck, Empty, Panel
+from ..widgets.table import Table
+from .pane import Pane
+
+
+class ChecksPane(Pane):
+    NAME = "Checks"
+    ABOUT = "each task's failing checks and complaints"
+
+    def parts(self) -> Sequence[Panel[Any] | Deck]:
+        self.followers = [
+            Table("Checks", self._checks, id="checks"),
+            Table("Complaints", self._complaints, id="complaints"),
+        ]
+        return [Table("Tasks", _tasks, id="tasks"), Deck(*self.followers)]
+
+    def _checks(self, data: Data) -> Sheet | Empty:
+        row = self.highlighted
+        return checks_sheet(data, [pl.col("task") == row["task"]]) if row else Empty("")
+
+    def _complaints(self, data: Data) -> Sheet | Empty:
+        row = self.highlighted
+        return (
+            complaints_sheet(data, [pl.col("task") == row["task"]], row["task"])
+            if row
+            else Empty("")
+        )
+
+
+def _tasks(data: Data) -> Sheet:
+    groups = Groups(data, TASKS, TASKS.by)
+    make = groups.columns
+    most = groups.frame.select(pl.col("failed").max()).item() or 1
+
+    def bar(row: Row, width: int) -> Line:
+        return [Span("━" * -(-row["failed"] * width // most), "bad")]
+
+    columns = [
+        make.name("task", width=40),
+        make.name("surface", 2, "muted", width=10),
+        make.figure("failed", "failed", roles="bad bold"),
+        Column("", bar, 8, most=30, optional=1),
+        make.figure("counted", "trials", roles="muted"),
+        make.figure("solve_rate", "solved"),
+        make.figure("configs_failing", "configs failing", 3, "muted"),
+    ]
+
+    def facts(row: Row) -> list[str]:
+        failing = row["configs_failing"]
+        return [
+            share(row["failed"], row["counted"], "failed")
+            + f" in {plural(failing, 'config')}" * bool(failing)
+        ]
+
+    sheet = groups.sheet(
+        columns,
+        facts,
+        subtitle="most failures first",
+        open=lambda cursor: TaskPage(cursor.row["task"]),
+    )
+    return replace(sheet, frame=sheet.frame.sort("failed", descending=True, maintain_order=True))

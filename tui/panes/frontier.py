@@ -1,0 +1,129 @@
+"""What a better solve rate costs."""
+
+from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
+from typing import Any, ClassVar
+
+from textual.binding import BindingType
+
+from ...analysis.view import AXES
+from ...analysis.views.frontier import FRONTIER
+from ...display import numbers
+from .. import keys
+from ..data import Data
+from ..groups import Groups, share, uncertainty
+from ..line import Line, Span
+from ..plot import Chart, Point
+from ..sheet import Column, Row, Sheet
+from ..widgets.panel import Deck, Empty, Panel
+from ..widgets.scatter import Scatter
+from ..widgets.table import Table
+from .pane import Pane
+
+_AXIS_NAMES = {"cost": "cost", "seconds": "time", "tokens": "tokens"}
+
+
+class FrontierPane(Pane):
+    BINDINGS: ClassVar[list[BindingType]] = keys.FRONTIER
+    NAME = "Frontier"
+    ABOUT = "solve rate against cost, time or tokens"
+    BY = FRONTIER.by
+
+    def parts(self) -> Sequence[Panel[Any] | Deck]:
+        self._x = "cost"
+        self._groups: Groups | None = None
+        self._plot = Scatter("Solve rate against cost", self._chart, id="plot")
+        return [self._plot, Table("Who beats whom", self._table, id="points")]
+
+    def action_axis(self) -> None:
+        axes = list(AXES)
+        self._x = axes[(axes.index(self._x) + 1) % len(axes)]
+        self._plot.title = f"Solve rate against {_AXIS_NAMES[self._x]}"
+        self.reload(*self.panels)
+
+    def on_panel_changed(self, message: Panel.Changed) -> None:
+        cursor = self.main.cursor
+        self._plot.highlight(cursor and {key: cursor.row[key] for key in cursor.sheet.keys})
+
+    async def on_scatter_picked(self, message: Scatter.Picked) -> None:
+        sheet = self.main.content
+        if sheet and (index := sheet.find(message.key)) is not None:
+            self.main.select(index)
+            if message.is_double:
+                await self.main.action_open()
+
+    def _grouped(self, data: Data) -> Groups:
+        groups = self._groups
+        if not groups or groups.data is not data or (groups.by, groups.x) != (self.by, self._x):
+            groups = self._groups = Groups(data, FRONTIER, self.by, self._x)
+        return groups
+
+    def _chart(self, data: Data) -> Chart | Empty:
+        import_module("plotext")  # Here, off the UI thread: it takes a while.
+        groups = self._grouped(data)
+        points = [
+            Point(
+                {key: row[key] for key in groups.keys},
+                groups.title(row, short=True),
+                row["x"],
+                row["solve_rate"],
+                row["solve_low"],
+                row["solve_high"],
+                row["on_frontier"],
+            )
+            for row in groups.frame.drop_nulls("on_frontier").iter_rows(named=True)
+        ]
+        if not points:
+            return Empty(f"These trials report no {_AXIS_NAMES[groups.x]}. x tries another axis.")
+        return Chart(points, AXES[groups.x], is_log=groups.x == "cost")
+
+    def _table(self, data: Data) -> Sheet:
+        groups = self._grouped(data)
+        make, unit = groups.columns, AXES[groups.x]
+        show = partial(numbers.show, unit=unit)
+
+        def rivals(row: Row) -> str:
+            is_config = list(groups.by) == ["config"]
+            return ", ".join(
+                data.names[name].short if is_config else name for name in row["beaten_by"][:20]
+            )
+
+        def standing(row: Row, _: int) -> Line:
+            if row["on_frontier"] is None:
+                return [
+                    Span(
+                        f"{_AXIS_NAMES[groups.x] if row['x'] is None else 'rate'} unknown", "faint"
+                    )
+                ]
+            return (
+                [Span("◆ nobody", "accent")]
+                if row["on_frontier"]
+                else [Span("○ ", "muted"), Span(rivals(row))]
+            )
+
+        def price_bounds(row: Row, _: int) -> Line:
+            return [Span(numbers.interval(row["x_low"], row["x_high"], show), "muted")]
+
+        columns = [
+            *make.names(groups.keys),
+            make.figure("solve_rate", "solved", roles="bold"),
+            make.bounds("solve_low", "solve_high", 1),
+            make.figure(
+                "x",
+                {"cost": "$/trial", "seconds": "mean time", "tokens": "tok/trial"}[groups.x],
+                roles="bold",
+            ),
+            Column("low–high", price_bounds, 15, align="right", optional=2),
+            Column("beaten by", standing, 20, 10, 1000, sort="beaten_by"),
+        ]
+
+        def facts(row: Row) -> list[str]:
+            return [
+                share(row["solved"], row["counted"], "solved"),
+                uncertainty(row["solve_low"], row["solve_high"]),
+            ]
+
+        return groups.sheet(
+            columns, facts, subtitle="as good for less, by point estimates: mind the intervals"
+        )

@@ -1,0 +1,71 @@
+"""Where trials fail."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...analysis.views.surfaces import SURFACES
+from ..data import Data
+from ..grid import with_heat
+from ..groups import Groups, share, uncertainty
+from ..pages.task import complaints_sheet
+from ..sheet import Row, Sheet
+from ..widgets.panel import Deck, Empty, Panel
+from ..widgets.table import Table
+from .pane import Pane
+
+
+class SurfacesPane(Pane):
+    NAME = "Surfaces"
+    ABOUT = "failure rates by surface, or by any column"
+    BY = SURFACES.by
+
+    def parts(self) -> Sequence[Panel[Any] | Deck]:
+        self._groups: Groups | None = None
+        complaints = Table("Complaints", self._complaints, id="complaints")
+        self.followers = [complaints]
+        return [
+            Table("Failure rates", self._rates, id="rates"),
+            Deck(Table("By config", self._heat, id="heat"), complaints),
+        ]
+
+    def _grouped(self, data: Data) -> Groups:
+        groups = self._groups
+        if not groups or groups.data is not data or groups.by != self.by:
+            groups = self._groups = Groups(data, SURFACES, self.by)
+        return groups
+
+    def _rates(self, data: Data) -> Sheet:
+        groups = self._grouped(data)
+        make = groups.columns
+        columns = [
+            *make.names(groups.keys),
+            make.figure("fail_rate", "failed", roles="bold"),
+            make.fraction("failed", "counted", "trials"),
+            make.interval("fail_rate", "fail_low", "fail_high", "bad", from_zero=True),
+            make.bounds("fail_low", "fail_high", 1),
+        ]
+        return groups.sheet(
+            columns, _facts, subtitle="worst first; each task and config weighs the same"
+        )
+
+    def _heat(self, data: Data) -> Sheet | Empty:
+        if "config" in self.by:
+            return Empty("The rates above are already by config. g picks another grouping.")
+        groups = self._grouped(data)
+        sheet = groups.sheet(
+            groups.columns.names(groups.keys, width=14), _facts, subtitle="failure rate"
+        )
+        return with_heat(sheet, data.names, groups.per_config(), "fail_rate")
+
+    def _complaints(self, data: Data) -> Sheet | Empty:
+        groups, row = self._groups, self.highlighted
+        if not groups or not row or list(row) != groups.keys:
+            return Empty("")
+        return complaints_sheet(data, groups.conditions(row), groups.title(row))
+
+
+def _facts(row: Row) -> list[str]:
+    return [
+        share(row["failed"], row["counted"], "failed"),
+        uncertainty(row["fail_low"], row["fail_high"]),
+    ]

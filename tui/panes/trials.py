@@ -1,0 +1,16 @@
+"""Every trial."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..pages.trial_list import trials_table
+from ..widgets.panel import Deck, Panel
+from .pane import Pane
+
+
+class TrialsPane(Pane):
+    NAME = "Trials"
+    ABOUT = "every trial, the unsolved first"
+
+    def parts(self) -> Sequence[Panel[Any] | Deck]:
+        return [trials_table()]

@@ -1,0 +1,131 @@
+"""A short list to choose from, narrowed by typing."""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar, NamedTuple
+
+from rich.cells import cell_len
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widget import Widget
+from textual.widgets import Input, OptionList
+
+from ...display.text import safe_line
+
+
+class Choice(NamedTuple):
+    label: str
+    detail: str
+    value: str
+
+
+Choices = Callable[[str], Sequence[Choice]]
+"""What to offer for the text typed so far."""
+
+
+def matching(choices: Sequence[Choice], typed: str) -> list[Choice]:
+    """Those whose label or detail holds the text, the closest first."""
+    word = typed.strip().lower()
+
+    def distance(choice: Choice) -> tuple[bool, ...]:
+        label = choice.label.lower()
+        return (
+            word not in (label, choice.value.lower()),
+            not label.startswith(word),
+            word not in label,
+        )
+
+    found = [choice for choice in choices if word in f"{choice.label} {choice.detail}".lower()]
+    return sorted(found, key=distance) if word else found
+
+
+async def pick(
+    widget: Widget,
+    title: str,
+    choices: Choices,
+    then: Callable[[str], object],
+    hint: str = "type to narrow",
+) -> None:
+    picker = _Picker(title, choices, then, hint)
+    await widget.app.push_screen(picker)
+    picker.set_focus(picker.query_one(Input))
+
+
+async def pick_from(
+    widget: Widget, title: str, choices: Sequence[Choice], then: Callable[[str], object]
+) -> None:
+    await pick(widget, title, lambda typed: matching(choices, typed), then)
+
+
+class _Picker(ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "dismiss"),
+        Binding("enter", "choose", priority=True),
+        Binding("down,tab", "list('cursor_down')"),
+        Binding("up,shift+tab", "list('cursor_up')"),
+        Binding("pagedown", "list('page_down')"),
+        Binding("pageup", "list('page_up')"),
+    ]
+
+    def __init__(
+        self, title: str, choices: Choices, then: Callable[[str], object], hint: str
+    ) -> None:
+        super().__init__(classes="dialog")
+        self._heading, self._choices, self._then = title, choices, then
+        self._field = Input(placeholder=hint, compact=True)
+        self._list = OptionList(compact=True, markup=False)
+        self._list.can_focus = False
+        self._offered: Sequence[Choice] = ()
+        self._offered_for: str | None = None
+
+    def compose(self) -> ComposeResult:
+        box = Vertical(self._field, self._list, id="picker")
+        box.border_title = Content(self._heading)
+        box.border_subtitle = Content("↑↓ move · enter choose · esc cancel")
+        yield box
+
+    def on_mount(self) -> None:
+        self._offer()
+
+    def on_input_changed(self) -> None:
+        self._offer()
+
+    def _offer(self) -> None:
+        if self._offered_for == self._field.value:
+            return
+        self._offered_for = self._field.value
+        self._offered = self._choices(self._field.value)
+        width = max((cell_len(safe_line(choice.label)) for choice in self._offered), default=0)
+        self._list.set_options(_prompt(choice, width) for choice in self._offered)
+        if self._offered:
+            self._list.highlighted = 0
+        else:
+            self._list.add_option(Text("nothing matches", "dim italic"))
+
+    async def action_list(self, action: str) -> None:
+        self._offer()
+        await self._list.run_action(action)
+
+    def action_choose(self) -> None:
+        self._offer()
+        if self._offered and self.is_active:
+            choice = self._offered[self._list.highlighted or 0]
+            self.dismiss()
+            self._then(choice.value)
+
+    def on_option_list_option_selected(self) -> None:
+        self.action_choose()
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self:
+            self.dismiss()
+
+
+def _prompt(choice: Choice, width: int) -> Text:
+    label = safe_line(choice.label)
+    detail = " " * (width - cell_len(label) + 2) + safe_line(choice.detail)
+    return Text.assemble(label, (detail, "dim"), no_wrap=True, overflow="ellipsis")

@@ -1,0 +1,45 @@
+"""A one-line widget."""
+
+from collections.abc import Callable
+
+from textual.strip import Strip
+from textual.widget import Widget
+
+from ..line import Line, Span, fit, to_strip
+
+BRAND = Span(" benchview  ", "accent bold")
+Drawing = Line | Callable[[int], Line]
+"""A line, or how to draw one at a given width."""
+
+
+class Bar(Widget):
+    def __init__(
+        self, drawing: Drawing = (), *, ground: str = "page", id: str | None = None
+    ) -> None:
+        super().__init__(id=id)
+        self._drawing, self._ground = drawing, ground
+        self.auto_links = False
+
+    def show(self, drawing: Drawing) -> None:
+        self._drawing = drawing
+        self.refresh()
+
+    def show_soon(self, drawing: Drawing) -> None:
+        """`show`, from any thread."""
+        self._drawing = drawing
+        if self.is_running:
+            self.call_later(self.refresh)
+
+    def render_line(self, y: int) -> Strip:
+        width = self.size.width
+        line = self._drawing(width) if callable(self._drawing) else self._drawing
+        return to_strip(line, width, self.app.theme, self._ground)
+
+
+def progress_bar(label: str, share: float, width: int) -> Line:
+    length = max(min(40, width - len(label) - 10), 0)
+    done = round(share * length)
+    bar = [Span("━" * done, "accent"), Span("─" * (length - done), "rule")]
+    return fit(
+        [Span(f"{label}  ", "muted"), *bar, Span(f" {share:4.0%}", "muted")], width, "center"
+    )

@@ -1,0 +1,134 @@
+"""The line where a filter is typed, with its completions and errors above it."""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Input
+
+from ...analysis.completion import Completion, complete
+from ...analysis.filter import compile_filter
+from ...analysis.filter_syntax import MAX_FILTER_LENGTH, FilterError
+from ...analysis.scope import Scope
+from ...display.text import safe_line
+from .. import keys
+from ..background import in_background
+from ..line import Line, Span, joined, width_of
+from .bar import Bar
+
+
+class FilterBar(Vertical):
+    BINDINGS: ClassVar[list[BindingType]] = keys.FILTER_BAR
+
+    def __init__(self, scope: Callable[[], Scope], done: Callable[[str | None], None]) -> None:
+        """`done` gets a filter that compiles, or None if the user gave up."""
+        super().__init__()
+        self._scope, self._done = scope, done
+        self._field = Input(
+            placeholder="harness=codex cost>0.5 outcome=failed",
+            compact=True,
+            select_on_focus=False,
+            max_length=MAX_FILTER_LENGTH,
+        )
+        self._field.cursor_blink = False
+        self._advice = Bar(id="advice")
+        self._completions: Sequence[Completion] = ()
+        self._completed: str | None = None
+        """The text that the completions are for."""
+        self._chosen: int | None = None
+        self._refused: str | None = None
+        self.display = False
+
+    def compose(self) -> ComposeResult:
+        yield self._advice
+        yield Horizontal(Bar([Span(" / ", "accent bold")], ground="bar", id="slash"), self._field)
+
+    def open(self, text: str) -> None:
+        self.display = True
+        self._field.value = safe_line(text, MAX_FILTER_LENGTH)
+        self._field.select_all()
+        self.screen.set_focus(self._field, scroll_visible=False)
+        self._refused = self._completed = self._chosen = None
+        self._advise()
+
+    def on_input_changed(self) -> None:
+        self._advise()
+
+    def _is_cycling(self) -> bool:
+        return (
+            self._chosen is not None and self._completions[self._chosen].text == self._field.value
+        )
+
+    async def _find_completions(self) -> None:
+        typed = self._field.value
+        if not self._is_cycling() and self._completed != typed:
+            found = await in_background(lambda: complete(self._scope(), typed))
+            if self._field.value == typed and self._completed != typed:
+                self._completions, self._completed, self._chosen = found, typed, None
+
+    @work(exclusive=True)
+    async def _advise(self) -> None:
+        await self._find_completions()
+        typed, error = self._field.value, self._error()
+        is_mid_term = bool(error and error.span[1] >= len(typed.rstrip()) and self._completions)
+        if error and (self._refused == typed or not is_mid_term):
+            self._advice.show([Span(" ✗ ", "bad bold"), Span(str(error), "bad")])
+        else:
+            self._advice.show(self._chips)
+
+    def _error(self) -> FilterError | None:
+        try:
+            compile_filter(self._scope(), self._field.value)
+        except FilterError as error:
+            return error
+        return None
+
+    def _chips(self, width: int) -> Line:
+        chips = [
+            [
+                Span(
+                    f" {each.label} ",
+                    "picked" if index == self._chosen else "muted",
+                    f"screen.choose_completion({index})",
+                )
+            ]
+            for index, each in enumerate(self._completions)
+        ]
+        first = 0
+        while (
+            first < (self._chosen or 0)
+            and sum(map(width_of, chips[first : (self._chosen or 0) + 1])) > width - 4
+        ):
+            first += 1
+        return [Span("  "), *joined(chips[first:], Span(""))]
+
+    async def action_complete(self, direction: int) -> None:
+        await self._find_completions()
+        if self._completions:
+            start = (-1 if direction > 0 else 0) if self._chosen is None else self._chosen
+            self.choose((start + direction) % len(self._completions))
+
+    def choose(self, index: int) -> None:
+        self._field.value = self._completions[index].text
+        self._field.cursor_position = len(self._field.value)
+        # With nothing else to cycle to, go on to what follows: a column's values.
+        self._chosen = index if len(self._completions) > 1 else None
+        self._advise()
+
+    def action_apply(self) -> None:
+        if error := self._error():
+            self._refused = self._field.value
+            self._field.cursor_position = error.span[1]
+            self._advise()
+        else:
+            self._close(self._field.value.strip())
+
+    def action_cancel(self) -> None:
+        self._close(None)
+
+    def _close(self, text: str | None) -> None:
+        self.display = False
+        self._done(text)

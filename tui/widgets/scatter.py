@@ -1,0 +1,72 @@
+"""A panel that shows a scatter plot, with one point picked out."""
+
+from textual import events
+from textual.message import Message
+
+from ..line import Line, Span
+from ..plot import Chart, Plot
+from ..sheet import Row
+from .panel import Panel
+
+_SMALLEST = (24, 5)
+
+
+class Scatter(Panel[Chart], can_focus=False):
+    class Picked(Message):
+        def __init__(self, key: Row, *, is_double: bool) -> None:
+            super().__init__()
+            self.key, self.is_double = key, is_double
+
+    _plotted: tuple[Chart, int, int, Plot] | None = None
+    _lines: list[Line] | None = None
+    _key: Row | None = None
+
+    def highlight(self, key: Row | None) -> None:
+        if key != self._key:
+            self._key, self._lines = key, None
+            self.refresh()
+
+    @property
+    def plot(self) -> Plot | None:
+        chart, width, height = self.content, self.inner_width - 1, self.size.height - 1
+        if not chart or width < _SMALLEST[0] or height < _SMALLEST[1]:
+            return None
+        if (
+            not self._plotted
+            or self._plotted[0] is not chart
+            or self._plotted[1:3] != (width, height)
+        ):
+            self._plotted, self._lines = (chart, width, height, Plot(chart, width, height)), None
+        return self._plotted[3]
+
+    def subtitle(self) -> Line:
+        chart, plot = self.content, self.plot
+        if not chart or not plot:
+            return []
+        unlabelled = len(chart.points) - len(plot.labels)
+        notes = [
+            "│ 95% interval",
+            "log scale" * chart.has_log_scale,
+            f"{unlabelled} unlabelled" * bool(unlabelled),
+        ]
+        return [Span("◆", "accent"), Span(" frontier  " + "  ".join(filter(None, notes)), "muted")]
+
+    def body_height(self, width: int) -> int:
+        return 0
+
+    def body_line(self, y: int, width: int) -> Line:
+        if not self.content or not (plot := self.plot):
+            return [Span("  The window is too small for the plot.", "muted")] if y == 0 else []
+        if self._lines is None:
+            keys = [point.key for point in self.content.points]
+            self._lines = plot.lines(keys.index(self._key) if self._key in keys else None)
+        return [Span(" "), *self._lines[y]] if y < len(self._lines) else []
+
+    def on_click(self, event: events.Click) -> None:
+        offset, plot = event.get_content_offset(self), self.plot
+        if self.content and plot and offset is not None:
+            index = plot.point_at(offset.x - 1, offset.y - 1)
+            if index is not None:
+                self.post_message(
+                    self.Picked(self.content.points[index].key, is_double=event.chain > 1)
+                )

@@ -1,0 +1,31 @@
+"""The line that says what is under the cursor, or for a moment what just happened."""
+
+from textual.timer import Timer
+
+from ..line import Line, Span
+from .bar import Bar
+
+_FLASH_SECONDS = 4
+
+
+class StatusLine(Bar):
+    _description: Line = ()
+    _flash: Timer | None = None
+
+    def describe(self, line: Line) -> None:
+        """A move of the cursor ends a flash; the first description doesn't."""
+        has_moved = bool(self._description) and line != self._description
+        self._description = line
+        if has_moved or not self._flash:
+            self._restore()
+
+    def flash(self, text: str, *, is_error: bool = False) -> None:
+        self._restore()
+        self.show([Span(f" ✗ {text}", "bad bold") if is_error else Span(f" {text}", "good bold")])
+        self._flash = self.set_timer(_FLASH_SECONDS * (1 + is_error), self._restore)
+
+    def _restore(self) -> None:
+        if self._flash:
+            self._flash.stop()
+            self._flash = None
+        self.show([Span(" "), *self._description])

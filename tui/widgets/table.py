@@ -1,0 +1,245 @@
+"""The one table. It draws only the rows on screen, so its size doesn't matter."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+from textual import events
+from textual.binding import BindingType
+
+from ...display.text import wrap
+from .. import keys, sharing
+from ..column_layout import Placed, place
+from ..data import Data
+from ..line import Line, Span, fit, restyled
+from ..screens.picker import Choice, pick_from
+from ..sheet import Column, Cursor, Order, Row, Sheet
+from .panel import Empty, Panel
+
+
+class Table(Panel[Sheet]):
+    BINDINGS: ClassVar[list[BindingType]] = [*keys.TABLE, *keys.SHARING]
+
+    def __init__(self, title: str, source: Callable[[Data], Sheet | Empty], id: str) -> None:
+        super().__init__(title, source, id)
+        self.order = Order(None, descending=False)
+        self._index = 0
+        self._config: str | None = None
+        self._followed: Row | None = None
+        """The row that the user moved to. Until they move, the cursor stays on the top one."""
+        self._first_cell = 0
+        self._placed: tuple[int, list[Placed]] = (0, [])
+
+    @property
+    def cursor(self) -> Cursor | None:
+        sheet = self.content
+        return Cursor(sheet, self._index, sheet.row(self._index), self._config) if sheet else None
+
+    @property
+    def page_height(self) -> int:
+        return max(self.size.height - 2 - len(self._note(self.inner_width)), 1)
+
+    def prepare(self, data: Data) -> Sheet | Empty:
+        sheet = self.source(data)
+        return sheet if isinstance(sheet, Empty) else sheet.ordered(self.order)
+
+    def present(self, content: Sheet | Empty) -> None:
+        self._placed = (0, [])
+        if isinstance(content, Empty):
+            super().present(content)
+            return
+        found = content.find(self._followed or {})
+        # A row that is followed keeps its place on the screen too.
+        top = 0 if found is None else found - (self._index - self.scroll_offset.y)
+        self._index = content.start if found is None else found
+        if self._config not in _configs(content):
+            self._config = None
+        super().present(content)
+        self._keep_cursor_in_sight(top)
+
+    def follow(self, row: Row | None) -> None:
+        """Puts the cursor on the row with these keys when the data next changes."""
+        self._followed = row
+
+    def on_resize(self, _: events.Resize) -> None:
+        self.call_after_refresh(self._keep_cursor_in_sight)
+
+    # Drawing
+
+    def subtitle(self) -> Line:
+        return self.content.subtitle if self.content else []
+
+    def status(self) -> Line:
+        cursor = self.cursor
+        return cursor.sheet.describe(cursor) if cursor else []
+
+    def body_height(self, width: int) -> int:
+        return 1 + len(self.content or ()) + len(self._note(width))
+
+    def body_line(self, y: int, width: int) -> Line:
+        sheet = self.content
+        if not sheet:
+            return []
+        if y == 0:
+            return self._headings(sheet, width)
+        shown = min(self.page_height, len(sheet))
+        if y > shown:
+            return [
+                Span(f" {text}", "muted italic") for text in self._note(width)[y - shown - 1 :][:1]
+            ]
+        index = y - 1 + self.scroll_offset.y
+        return self._row(sheet, index, width) if index < len(sheet) else []
+
+    def _note(self, width: int) -> list[str]:
+        return wrap(self.content.note, width - 1) if self.content and self.content.note else []
+
+    def _columns(self, sheet: Sheet, width: int) -> list[Placed]:
+        if self._placed[0] != width:
+            self._placed = (width, place(sheet.columns, width - 1, self._first_cell))
+        return self._placed[1]
+
+    def _headings(self, sheet: Sheet, width: int) -> Line:
+        placed = self._columns(sheet, width)
+        line: list[Span] = []
+        configs = _configs(sheet)
+        cells = [each.column.config for each in placed if each.column.config is not None]
+        previous = None
+        for each in placed:
+            column = each.column
+            is_sorted = column.sort is not None and column.sort == self.order.column
+            mark = ("▾" if self.order.descending else "▴") if is_sorted else ""
+            if cells and column.config == cells[0] != configs[0]:
+                mark = "‹"
+            elif cells and previous == cells[-1] != configs[-1]:
+                mark = "›"
+            previous = column.config
+            is_current = is_sorted or (column.config is not None and column.config == self._config)
+            title = column.heading(each.width) if column.heading else [Span(column.title)]
+            cell = restyled(
+                fit(title, each.width, column.align), under="accent" if is_current else "muted"
+            )
+            line += [Span(mark.rjust(each.gap or 1), "accent"), *cell]
+        return line
+
+    def _row(self, sheet: Sheet, index: int, width: int) -> Line:
+        row, is_current = sheet.row(index), index == self._index
+        is_active = is_current and self.screen.focused is self
+        line = [Span("▌" if is_active else "▏" if is_current and self._followed else " ", "accent")]
+        for each in self._columns(sheet, width):
+            cell = fit(each.column.draw(row, each.width), each.width, each.column.align)
+            if is_active and self._config is not None and each.column.config == self._config:
+                cell = restyled(cell, over="picked")
+            line += [Span(" " * each.gap), *cell]
+        return restyled(fit(line, width), under="cursor") if is_active else line
+
+    # The cursor
+
+    def select(self, index: int) -> None:
+        if sheet := self.content:
+            self._index = min(max(index, 0), len(sheet) - 1)
+            self._followed = sheet.row(self._index)
+            self._keep_cursor_in_sight()
+            self.refresh()
+            self.post_message(self.Changed(self))
+
+    def _keep_cursor_in_sight(self, top: int | None = None) -> None:
+        if self.size.height:
+            top = self.scroll_offset.y if top is None else top
+            top = min(max(top, self._index - self.page_height + 1), self._index)
+            self.scroll_to(y=top, animate=False)
+
+    def action_move(self, lines: int) -> None:
+        self.select(self._index + lines)
+
+    def action_page(self, pages: int) -> None:
+        self.scroll_to(y=self.scroll_offset.y + pages * self.page_height, animate=False)
+        super().action_page(pages)
+
+    def action_step(self, direction: int) -> None:
+        if not (sheet := self.content):
+            return
+        stops = [None, *_configs(sheet)]
+        stop = min(max(stops.index(self._config) + direction, 0), len(stops) - 1)
+        self._config = stops[stop]
+        self._first_cell = min(self._first_cell, max(stop - 1, 0))
+        self._placed = (0, [])
+        while self._config not in (p.column.config for p in self._columns(sheet, self.inner_width)):
+            self._first_cell += 1
+            self._placed = (0, [])
+        self.select(self._index)
+
+    async def on_click(self, event: events.Click) -> None:
+        sheet, offset = self.content, event.get_content_offset(self)
+        if (
+            not sheet
+            or offset is None
+            or not 1 <= offset.y <= min(self.page_height, len(sheet)) + 1
+        ):
+            return
+        column = self._column_at(sheet, offset.x)
+        if offset.y == 1:
+            if column and column.sort:
+                self._sort_by(column.sort)
+            return
+        before = (self._index, self._config)
+        self._config = column.config if column else None
+        self.select(offset.y - 2 + self.scroll_offset.y)
+        if event.chain > 1 and before == (self._index, self._config):
+            await self.action_open()
+
+    def _column_at(self, sheet: Sheet, x: int) -> Column | None:
+        edge = 1
+        for each in self._columns(sheet, self.inner_width):
+            edge += each.gap + each.width
+            if x < edge:
+                return each.column
+        return None
+
+    # Commands
+
+    async def action_open(self) -> None:
+        if (cursor := self.cursor) and (page := cursor.sheet.open(cursor)):
+            await self.host.open(page)
+
+    async def action_sort(self) -> None:
+        if not (sheet := self.content):
+            return
+        shown = {column.sort: column.title for column in reversed(sheet.columns) if column.sort}
+        names = dict.fromkeys([*reversed(shown), *sheet.units])
+        choices = [
+            Choice(shown.get(name, name), name if shown.get(name, name) != name else "", name)
+            for name in names
+        ]
+        await pick_from(
+            self, "Sort by", [*choices, Choice("the usual order", "", "")], self._sort_by
+        )
+
+    def _sort_by(self, column: str) -> None:
+        """Figures start with the largest and names with A. Choosing a column again reverses it."""
+        dtype = self.content.frame.schema.get(column) if self.content else None
+        descending = bool(dtype and (dtype.is_numeric() or dtype.is_temporal()))
+        if column == self.order.column:
+            descending = not self.order.descending
+        self._reorder(Order(column or None, descending))
+
+    def action_reverse(self) -> None:
+        self._reorder(self.order._replace(descending=not self.order.descending))
+
+    def _reorder(self, order: Order) -> None:
+        self.order, self._followed = order, None
+        self.host.reload(self)
+
+    def action_copy(self) -> None:
+        if self.content:
+            sharing.copy_row(self, self.content, self._index)
+
+    def action_copy_all(self) -> None:
+        if self.content:
+            sharing.copy_table(self, self.content)
+
+    async def action_export(self) -> None:
+        if self.content:
+            await sharing.export(self, self.content, f"{self.host.crumb} {self.id}")
+
+
+def _configs(sheet: Sheet) -> list[str]:
+    return [column.config for column in sheet.columns if column.config is not None]
