@@ -98,8 +98,11 @@ def _match(name: str, dtype: pl.DataType, sign: str, value: str | None) -> pl.Ex
 def _pattern(value: str, *, whole: bool) -> str:
     if len(value) > _MAX_VALUE_LENGTH:
         raise BenchviewError(f"a value takes up to {_MAX_VALUE_LENGTH:,} characters")
-    body = ".*".join(pl.escape_regex(part) for part in re.split(r"\*+", value))
-    return f"(?is)^{body}$" if whole else f"(?is){body}"
+    body = ".*".join(pl.escape_regex(part) for part in re.split(r"\*+", value.strip("*")))
+    # Without its anchors, a pattern that starts or ends with * runs as a plain search.
+    start = "^" * (whole and not value.startswith("*"))
+    end = "$" * (whole and not value.endswith("*"))
+    return f"(?is){start}{body}{end}"
 
 
 def _number(name: str, value: str) -> float:

@@ -7,7 +7,7 @@ from ..schemas.settings import Grading
 from ..schemas.trials import COLUMNS, EXCLUDED, UNGRADED_FAILS
 from .causes import cause
 from .complaints import complaints
-from .scope import CELL, CLUSTER, COUNTED, ROW, Scope
+from .scope import CELL, CELL_COLUMNS, CLUSTER, COUNTED, ROW, Scope
 
 EXPLANATIONS = frozenset({"cause", "complaint"})
 """The columns that cost a pass over all diagnostics."""
@@ -27,7 +27,7 @@ def grade(run: Run, grading: Grading, *, explain: bool = True) -> Scope:
         run.records.lazy()
         .with_row_index(ROW)
         .with_columns(
-            _numbered(pl.struct("run", "task", "config", "variant")).alias(CELL),
+            _numbered(pl.struct(CELL_COLUMNS)).alias(CELL),
             _numbered(pl.struct("user", pl.when(pl.col("user").is_null()).then("task"))).alias(
                 CLUSTER
             ),

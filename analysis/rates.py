@@ -6,7 +6,7 @@ from functools import reduce
 import polars as pl
 
 from . import statistics as stats
-from .scope import CELL, CLUSTER, COUNTED, SOLVED
+from .scope import CELL, CELL_COLUMNS, CLUSTER, COUNTED, KEY, SOLVED
 
 Keys = Sequence[str]
 _Y, _X, _RATE, _VARIANCE, _COUNT = (pl.col(f"_{name}") for name in ("y", "x", "r", "v", "n"))
@@ -33,41 +33,25 @@ def solve_rates(trials: pl.LazyFrame, keys: Keys, k: int | None = None) -> pl.La
 
     Each cell weighs the same. With `k`, also `reliable` and `reliable_tasks`.
     """
-    cell = [*keys, CELL]
-    size, passes = pl.col("_size"), pl.col("_passes")
-    # A cell is one piece, unless several users share it.
-    pieces = (
-        trials.filter(COUNTED)
-        .group_by(*cell, CLUSTER)
-        .agg(_n=pl.len(), _s=SOLVED.sum(), _score=pl.col("score").sum())
-        .with_columns(_size=_COUNT.sum().over(cell), _passes=pl.col("_s").sum().over(cell))
-    )
-    weight = _COUNT / size
-    chance = stats.pass_power_k(passes, size, k) if k else pl.lit(None, pl.Float64)
+    # Keys that are part of a cell's own don't split it, and text is slow to group by.
+    cell = [CELL, *(key for key in keys if key.removeprefix(KEY) not in CELL_COLUMNS)]
+    size = pl.col("_size")
+    rows = trials.filter(COUNTED).with_columns(_size=pl.len().over(cell))
+    parts = {"_y": SOLVED / size, "_x": 1 / size, "_score": pl.col("score") / size}
+    more = {"mean_score": stats.ratio(pl.col("_score"), _X)}
+    if k:
+        rows = rows.with_columns(_passes=SOLVED.sum().over(cell))
+        parts["_chance"] = stats.pass_power_k(pl.col("_passes"), size, k) / size
+        parts["_full"] = (size >= k) / size
+        more["reliable"] = stats.ratio(pl.col("_chance"), pl.col("_full"))
+        more["reliable_tasks"] = pl.col("_full").sum().round().cast(pl.Int64)
     clusters = (
-        pieces.with_columns(
-            _y=pl.col("_s") / size,
-            _x=weight,
-            _score=pl.col("_score") / size,
-            _chance=chance * weight,
-            _full=pl.when(size >= (k or 1)).then(weight),
-        )
-        .group_by(*keys, CLUSTER)
-        .agg(pl.col("_y", "_x", "_n", "_score", "_chance", "_full").sum())
-    )
-    groups = _ratios(
-        clusters,
-        keys,
-        _COUNT,
-        mean_score=stats.ratio(pl.col("_score"), _X),
-        reliable=stats.ratio(pl.col("_chance"), pl.col("_full")),
-        reliable_tasks=pl.col("_full").sum().round().cast(pl.Int64),
+        rows.with_columns(**parts).group_by(*keys, CLUSTER).agg(pl.col(*parts).sum(), _n=pl.len())
     )
     low, high = stats.wilson(_RATE, _VARIANCE, _COUNT)
-    return groups.select(
+    return _ratios(clusters, keys, _COUNT, **more).select(
         *keys,
-        "mean_score",
-        *(["reliable", "reliable_tasks"] if k else []),
+        *more,
         solve_rate=_RATE,
         solve_se=_VARIANCE.sqrt(),
         solve_low=low,

@@ -14,10 +14,18 @@ SOLVED = pl.col("_solved")
 UNSOLVED = COUNTED & ~SOLVED
 ROW = "_row"
 """A trial's place among all of the run's."""
+KEY = "_by_"
+"""Starts the name of a column's copy that a view groups by."""
+CELL_COLUMNS = ("run", "task", "config", "variant")
 CELL = "_cell"
-"""Numbers each run, task, config and variant."""
+"""Numbers each combination of the `CELL_COLUMNS`."""
 CLUSTER = "_cluster"
 """Numbers each user where there are users, else each task."""
+
+
+def collect(query: pl.LazyFrame) -> pl.DataFrame:
+    """For small results from trials that are in memory, the streaming engine is half as fast."""
+    return query.collect(engine="in-memory")
 
 
 @dataclass(frozen=True)
@@ -47,5 +55,5 @@ class Scope:
         return resolve_name("column", name, self.columns)
 
     def narrow(self, condition: pl.Expr) -> Self:
-        mask = self.everything.select(condition.fill_null(False)).to_series()
+        mask = collect(self.everything.lazy().select(condition.fill_null(False))).to_series()
         return replace(self, mask=mask if self.mask is None else self.mask & mask)

@@ -8,7 +8,7 @@ import polars as pl
 from ..schemas.errors import resolve_name
 from ..schemas.trials import unit_of
 from ..schemas.units import Unit
-from .scope import Scope
+from .scope import KEY, Scope, collect
 from .statistics import comparable
 
 AXES = {"cost": Unit.DOLLARS, "seconds": Unit.SECONDS, "tokens": Unit.TOKENS}
@@ -49,7 +49,7 @@ class View:
             frame = self.query(Request(trials, by, scope.k, x))
             return _sorted(frame.select(*dict.fromkeys([*by, *scope.columns])), sort, by)
         # Grouping by copies keeps a key from clashing with the query's own column names.
-        keys = [f"_key{index}" for index in range(len(by))]
+        keys = [KEY + name for name in by]
         trials = trials.with_columns(pl.col(n).alias(key) for n, key in zip(by, keys, strict=True))
         names = [self.key_name(name) for name in by]
         frame = self.query(Request(trials, keys, scope.k, x)).select(
@@ -94,7 +94,7 @@ def _sorted(frame: pl.LazyFrame, asked: Sequence[str], default: Sequence[str]) -
             nulls_last=True,
             maintain_order=True,
         )
-    return frame.collect()
+    return collect(frame)
 
 
 def sort_key(name: str, dtype: pl.DataType) -> pl.Expr:

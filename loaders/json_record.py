@@ -1,12 +1,15 @@
 """One JSON object checked against its model, keeping all of it that is good."""
 
+from __future__ import annotations
+
 import json
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+    from pydantic_core import ErrorDetails
 
-Model = TypeVar("Model", bound=BaseModel)
+Model = TypeVar("Model", bound="BaseModel")
 
 
 class NotJson(ValueError):
@@ -35,6 +38,8 @@ def parse_json(raw: bytes) -> Any:
 
 def validate(model: type[Model], value: Any) -> tuple[Model, list[str]]:
     """The record, and why each of its optional fields that had to be left out was."""
+    from pydantic import ValidationError
+
     if not isinstance(value, dict):
         raise BadRecord("not a JSON object")
     fields = cast(dict[str, Any], value)

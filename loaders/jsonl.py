@@ -3,16 +3,19 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import orjson
 import polars as pl
-from pydantic import BaseModel
 
 from ..schemas.run import Problem
 from .added_fields import MAX_ADDED_FIELDS, AddedFields
 from .json_record import BadRecord, NotJson, parse_json, validate
 from .json_shape import line_pattern
 from .lines import MAX_LINE_BYTES, Batch, read_batches
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
 
 Progress = Callable[[float], None]
 """Told the share that has been read, from 0 to 1."""
@@ -22,8 +25,8 @@ _LINE, _TEXT = "(line)", "(text)"
 
 @dataclass(frozen=True)
 class RowFormat:
-    model: type[BaseModel]
-    """The authority on what a good row is."""
+    model: Callable[[], type["BaseModel"]]
+    """The authority on what a good row is. A clean file never needs it, or pydantic's import."""
     fields: Mapping[str, pl.DataType]
     """The model's fields as Polars types."""
     is_sound: pl.Expr
@@ -92,7 +95,7 @@ class _Reader:
             return None
         try:
             value = parse_json(raw)
-            record, left_out = validate(self._rows.model, value)
+            record, left_out = validate(self._rows.model(), value)
         except (NotJson, BadRecord) as error:
             if isinstance(error, NotJson) and number == batch.unterminated:
                 self._note(number, "unfinished; held back until it is complete")

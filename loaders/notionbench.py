@@ -1,14 +1,19 @@
 """NotionBench runs: a folder with results.jsonl, or such a file by itself."""
 
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
-from ..schemas.notionbench import ConfigSpec, ResultRow, RunSpec
 from ..schemas.run import Problem, Run
 from ..schemas.trials import EXCLUDED, TOKEN_PARTS, UNGRADED_FAILS, UTC_TIME, conform
 from .json_record import BadRecord, NotJson, parse_json, validate
 from .jsonl import Progress, RowFormat, Rows, read_jsonl
+
+if TYPE_CHECKING:
+    from ..schemas.notionbench import ConfigSpec, ResultRow
 
 RESULTS = "results.jsonl"
 SPEC = "run-spec.json"
@@ -45,8 +50,14 @@ def _time(field: str) -> pl.Expr:
     return pl.col(field).str.to_datetime("%+", time_zone="UTC", strict=False).cast(UTC_TIME)
 
 
+def _row_model() -> type[ResultRow]:
+    from ..schemas.notionbench import ResultRow
+
+    return ResultRow
+
+
 ROWS = RowFormat(
-    ResultRow,
+    _row_model,
     _FIELDS,
     is_sound=pl.all_horizontal(
         pl.col("taskId", "configId", "docsCondition") != "",
@@ -73,17 +84,25 @@ def name_of(file: Path) -> str:
 
 def load(file: Path, name: str, progress: Progress) -> Run:
     rows = read_jsonl(file, ROWS, progress)
-    configs, spec_problems = _read_configs(file.with_name(SPEC))
+    is_undescribed = any(
+        rows.frame[field].has_nulls() for field in ("configLabel", "harness", "model")
+    )
+    configs, spec_problems = _read_configs(file.with_name(SPEC), are_needed=is_undescribed)
     return Run(name, (file,), _trials(rows, name, configs), (*rows.problems, *spec_problems))
 
 
-def _read_configs(file: Path) -> tuple[list[ConfigSpec], list[Problem]]:
+def _read_configs(file: Path, *, are_needed: bool) -> tuple[list[ConfigSpec], list[Problem]]:
     try:
         if not file.is_file():
             return [], []
         if file.stat().st_size > MAX_SPEC_BYTES:
             return [], [Problem(file, None, f"ignored: larger than {MAX_SPEC_BYTES >> 20} MiB")]
-        spec, left_out = validate(RunSpec, parse_json(file.read_bytes()))
+        value = parse_json(file.read_bytes())
+        if not are_needed:
+            return [], []
+        from ..schemas.notionbench import RunSpec
+
+        spec, left_out = validate(RunSpec, value)
     except OSError as error:
         return [], [Problem(file, None, f"ignored: {error.strerror}")]
     except (NotJson, BadRecord) as error:

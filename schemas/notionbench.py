@@ -35,7 +35,6 @@ Time = Annotated[datetime, AfterValidator(_in_utc)] | None
 
 
 class _Model(BaseModel):
-    # Built on first use: a clean results file never needs the row model.
     model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
 
 

@@ -1,5 +1,6 @@
 """The app, which only wires. It imports little, so that it paints before Polars has loaded."""
 
+import gc
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -74,6 +75,10 @@ class Benchview(App[BenchviewError | None]):
         await self.push_screen(dashboard)
         await dashboard.start()
         self.dashboard = dashboard
+        if not gc.isenabled():
+            # All that exists by now stays for good, and a collection that walked it would stutter.
+            gc.freeze()
+            gc.enable()
         for key in self._typed_ahead:
             self.post_message(events.Key(key.key, key.character))
 

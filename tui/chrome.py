@@ -1,8 +1,6 @@
 """The lines around the page: header, tabs, breadcrumb and key hints."""
 
-from collections.abc import Iterable, Sequence
-
-from textual.binding import ActiveBinding
+from collections.abc import Sequence
 
 from ..display import numbers
 from ..display.numbers import plural
@@ -11,9 +9,6 @@ from ..schemas.run import Run
 from .data import Data
 from .line import DOT, Line, Span, fit, joined, spread, width_of
 from .widgets.bar import BRAND
-
-_HINT_ORDER = ("esc", "/", "enter", "tab", "x", "]", "g", "s", "e", "y", "?", "q")
-_FIRST_TO_GO = ("y", "e", "s", "q", "tab")
 
 
 def header(data: Data, width: int) -> Line:
@@ -106,24 +101,3 @@ def trail(crumbs: Sequence[str], data: Data, width: int) -> Line:
         for depth, name in enumerate(names, 1)
     )
     return spread([Span(" "), *joined(steps, Span(" › ", "faint"))], where, width)
-
-
-def hints(bindings: Iterable[ActiveBinding], width: int) -> Line:
-    shown = {
-        a.binding.key_display or "": a.binding
-        for a in bindings
-        if a.binding.show and a.binding.key_display
-    }
-    order = sorted(shown, key=lambda key: _HINT_ORDER.index(key) if key in _HINT_ORDER else 4)
-    line: list[Span] = []
-    for dropped in range(len(_FIRST_TO_GO) + 1):
-        line = []
-        for key in (key for key in order if key not in _FIRST_TO_GO[:dropped]):
-            click = f"app.simulate_key('{shown[key].key}')"
-            line += [
-                Span(f" {key}", "accent bold", click),
-                Span(f" {shown[key].description} ", "muted", click),
-            ]
-        if width_of(line) <= width:
-            break
-    return line

@@ -1,11 +1,12 @@
 """The main screen. It owns the data, the filter, and each pane's stack of open pages."""
 
 import asyncio
+from contextlib import suppress
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import ClassVar
 
+from textual import work
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
@@ -19,16 +20,19 @@ from . import chrome, keys
 from .background import in_background
 from .data import Data, load_data
 from .flash import Flash
-from .line import Line
-from .pages.page import Page
+from .pages.page import ASKED, Page
 from .pages.problems import ProblemsPage
 from .panes import PANES
 from .screens.help import HelpScreen
 from .screens.picker import Choice, pick_from
 from .widgets.bar import Bar, progress_bar
 from .widgets.filter_bar import FilterBar
+from .widgets.hints import hints
+from .widgets.panel import Panel
 from .widgets.status import StatusLine
 
+AHEAD = "ahead"
+_PAUSE = 0.1
 _LONGEST_KEY_DELAY = 0.5
 
 
@@ -49,7 +53,8 @@ class Dashboard(Screen[None]):
         self._tabs, self._banner, self._trail = Bar(id="tabs"), Bar(id="banner"), Bar(id="trail")
         self._body = Container(id="body")
         self._status = StatusLine(ground="bar", id="status")
-        self._filter_bar = FilterBar(lambda: self.data.whole, self._filter_closed)
+        self._filter_bar = FilterBar(lambda: self.data.whole, self._rehearse, self._filter_closed)
+        self._rehearsed: Data | None = None
         self._hints = Bar(ground="bar", id="hints")
 
     @property
@@ -58,29 +63,34 @@ class Dashboard(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield from (self._header, self._tabs, self._banner, self._trail, self._body)
-        yield from (self._status, self._filter_bar, self._hints)
+        yield Container(self._status, self._hints, self._filter_bar, id="footer")
 
     async def start(self) -> None:
         await self.action_pane(1)
         if self.data.run.paths[0].parent.parent == self._path.resolve():
             self._status.flash("Opened the newest run here: o picks another")
-        self.run_worker(self._warm_up())
+        self._work_ahead()
 
-    async def _warm_up(self) -> None:
-        await self.caught_up()
-        await asyncio.sleep(0.2)
-        await in_background(lambda: import_module("plotext"))
+    @work(group="planning", exclusive=True)
+    async def _work_ahead(self) -> None:
+        """Fills the other panes while the user reads this one, so that they open at once."""
+        for number, pane in enumerate(PANES, 1):
+            await self._finished(ASKED, AHEAD)
+            await asyncio.sleep(_PAUSE)
+            if number not in self._stacks:
+                self._stacks[number] = [page := pane()]
+                page.display = False
+                await self._body.mount(page)
+            self._stacks[number][-1].load(self.data, AHEAD)
+
+    async def _finished(self, *groups: str) -> None:
+        while any(worker.group in groups and not worker.is_finished for worker in self.workers):
+            await asyncio.sleep(0.002)
 
     async def caught_up(self) -> None:
         """Waits, briefly, for what the last key asked for, so that the next key acts on it."""
-        try:
-            async with asyncio.timeout(_LONGEST_KEY_DELAY):
-                while pending := [
-                    w for w in self.workers if w.group == "asked" and not w.is_finished
-                ]:
-                    await asyncio.sleep(0.002 if pending else 0)
-        except TimeoutError:
-            pass
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._finished(ASKED), _LONGEST_KEY_DELAY)
 
     # Pages
 
@@ -121,7 +131,7 @@ class Dashboard(Screen[None]):
         page = self.page
         for child in self._body.children:
             child.display = child is page
-        self._filter_bar.display = False
+        self._filter_bar.visible = False
         page.load(self.data)
         page.take_focus()
         self._draw_chrome()
@@ -132,20 +142,18 @@ class Dashboard(Screen[None]):
         self._tabs.show(partial(chrome.tabs, [pane.NAME for pane in PANES], self._pane))
         self._banner.display = bool(data.run.problems) and not self._has_seen_problems
         self._banner.show(partial(chrome.banner, data.run) if data.run.problems else [])
-        self._trail.display = len(crumbs) > 1 or bool(data.where)
+        self._trail.set_class(len(crumbs) == 1 and not data.where, "-empty")
         self._trail.show(partial(chrome.trail, crumbs, data))
-        self._status.display = not self._filter_bar.display
         self._status.describe(self.page.status())
-        self._hints.show(self._draw_hints)
+        self._hints.show(
+            lambda width: hints((a.binding for a in self.active_bindings.values()), width)
+        )
 
-    def _draw_hints(self, width: int) -> Line:
-        active = list(self.active_bindings.values())
-        typing = [each for each in active if each.node is self._filter_bar]
-        return chrome.hints(typing or active, width)
-
-    def on_panel_changed(self) -> None:
-        if self._filter_bar.display and not self._filter_bar.has_focus_within:
-            self._filter_bar.display = False
+    def on_panel_changed(self, message: Panel.Changed) -> None:
+        if message.panel not in self.page.panels:
+            return
+        if self._filter_bar.visible and not self._filter_bar.has_focus_within:
+            self._filter_bar.visible = False
         self._draw_chrome()
 
     def on_flash(self, message: Flash) -> None:
@@ -170,15 +178,28 @@ class Dashboard(Screen[None]):
         if where is not None:
             self._apply_filter(where)
 
+    def _filtered(self, where: str) -> Data:
+        data, ready = self.data, self._rehearsed
+        if ready and ready.where == where and ready.whole is data.whole:
+            return ready
+        ready = self._rehearsed = data.filtered(where)
+        return ready
+
+    async def _rehearse(self, where: str) -> int:
+        """How many trials a filter would keep. Its views are readied too, in case Enter follows."""
+        data, page = await in_background(partial(self._filtered, where)), self.page
+        self.run_worker(in_background(partial(page.rehearse, data)))
+        return data.totals.trials
+
     def _apply_filter(self, where: str) -> None:
         async def apply() -> None:
-            before = self.data
-            after = await in_background(lambda: before.filtered(where))
-            if self.data.whole is before.whole:
+            after = await in_background(partial(self._filtered, where))
+            if self.data.whole is after.whole:
                 self.data = after
                 self.page.load(after)
+                self._work_ahead()
 
-        self.run_worker(apply, group="asked", exclusive=True)
+        self.run_worker(apply, group=ASKED, exclusive=True)
 
     # Other runs
 
@@ -230,6 +251,7 @@ class Dashboard(Screen[None]):
         self._stacks = {number: stack[:1] for number, stack in self._stacks.items()}
         self._show_page()
         self._status.flash(f"Opened {self.data.run.name}")
+        self._work_ahead()
         await self._body.remove_children(closed)
 
     async def action_problems(self) -> None:

@@ -1,7 +1,7 @@
 """What the dashboard is showing: a graded run, and the filter on it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -9,8 +9,9 @@ import polars as pl
 
 from ..analysis.filter import apply_filter, why_empty
 from ..analysis.grading import grade
-from ..analysis.scope import Scope
+from ..analysis.scope import Scope, collect
 from ..analysis.statistics import total
+from ..analysis.view import View
 from ..analysis.views.summary import SUMMARY
 from ..display.names import Name, name_configs
 from ..loaders.jsonl import Progress
@@ -40,6 +41,16 @@ class Data:
     scope: Scope
     totals: Totals
     why_empty: str
+    _views: dict[tuple[object, ...], pl.DataFrame] = field(
+        default_factory=dict[tuple[object, ...], pl.DataFrame], init=False
+    )
+
+    def view(self, view: View, by: Sequence[str] = (), x: str = "cost") -> pl.DataFrame:
+        """Worked out once, however many panels show it."""
+        key = (view.name, *by, x)
+        if key not in self._views:
+            self._views[key] = view(self.scope, by, x=x)
+        return self._views[key]
 
     def filtered(self, where: str) -> Self:
         scope = apply_filter(self.whole, where)
@@ -75,4 +86,4 @@ def _totals(scope: Scope) -> Totals:
         unpriced=pl.col("cost").null_count(),
         ungraded=(pl.col("outcome") == "ungraded").sum(),
     )
-    return Totals(*totals.collect().row(0))
+    return Totals(*collect(totals).row(0))

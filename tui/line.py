@@ -1,6 +1,7 @@
 """A line of styled text. All that the dashboard draws is made safe here, on its way out."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -32,19 +33,30 @@ def text_of(line: Line) -> str:
 
 
 def fit(line: Line, width: int, align: str = "left") -> list[Span]:
-    """`line` cut or padded to exactly `width` cells."""
+    """`line` made safe, and cut or padded to exactly `width` cells."""
     spans: list[Span] = []
     room = width
-    for index, span in enumerate(line):
-        text = safe_line(span.text)
-        size = cell_len(text)
-        if size > room or (size == room > 0 and any(later.text for later in line[index + 1 :])):
-            spans.append(span._replace(text=shorten(f"{text} ", room)))
-            return spans
-        spans.append(span._replace(text=text))
-        room -= size
-    before = {"left": 0, "center": room // 2, "right": room}[align]
-    return [Span(" " * before), *spans, Span(" " * (room - before))]
+    for span in line:
+        text = span.text
+        size = len(text)
+        if not (text.isascii() and text.isprintable()):
+            text = safe_line(text)
+            size = cell_len(text)
+            span = Span(text, span.roles, span.action)
+        if size > room:
+            if not room and spans:
+                span = spans.pop()
+                text, room = span.text + " ", cell_len(span.text)
+            return [*spans, Span(shorten(text, room), span.roles, span.action)]
+        if size:
+            spans.append(span)
+            room -= size
+    before = 0 if align == "left" else room if align == "right" else room // 2
+    if before:
+        spans.insert(0, Span(" " * before))
+    if room > before:
+        spans.append(Span(" " * (room - before)))
+    return spans
 
 
 def spread(left: Line, right: Line, width: int, filler: Span | None = None) -> list[Span]:
@@ -61,7 +73,7 @@ def joined(lines: Iterable[Line], separator: Span) -> list[Span]:
 
 
 def restyled(line: Line, *, under: str = "", over: str = "") -> list[Span]:
-    return [span._replace(roles=f"{under} {span.roles} {over}") for span in line]
+    return [Span(text, f"{under} {roles} {over}", action) for text, roles, action in line]
 
 
 def flow(items: Iterable[Line], width: int, gap: str = "   ") -> list[Line]:
@@ -75,15 +87,35 @@ def flow(items: Iterable[Line], width: int, gap: str = "   ") -> list[Line]:
     return list(lines)
 
 
-def to_strip(line: Line, width: int, theme: str, ground: str = "page") -> Strip:
+def to_strip(
+    line: Line, width: int, theme: str, ground: str = "page", edge: Span | None = None
+) -> Strip:
+    """`line` at `width` cells, and then `edge`."""
+    return _strip(tuple(line), width, theme, ground, edge)
+
+
+@lru_cache(maxsize=1024)
+def _strip(line: tuple[Span, ...], width: int, theme: str, ground: str, edge: Span | None) -> Strip:
+    """As few segments as it takes: each costs time in Textual, and bytes over SSH."""
     segments: list[Segment] = []
-    for text, roles, action in fit(line, width):
-        if text:
-            style = style_of(theme, f"{ground} {roles}")
-            segments.append(
-                Segment(text, style + Style.from_meta({"@click": action}) if action else style)
-            )
-    return Strip(segments, width)
+    text, style = "", style_of(theme, ground)
+    for span in [*fit(line, width), *filter(None, [edge])]:
+        own = style_of(theme, ground, span.roles)
+        if span.action:
+            own += Style.from_meta({"@click": span.action})
+        if own is style or (span.text.isspace() and _blank(own) == _blank(style)):
+            text += span.text
+        else:
+            if text:
+                segments.append(Segment(text, style))
+            text, style = span.text, own
+    return Strip([*segments, Segment(text, style)], width + len(edge.text if edge else ""))
+
+
+@lru_cache(maxsize=1024)
+def _blank(style: Style) -> tuple[object, ...]:
+    """All that shows of a style on a space."""
+    return (style.bgcolor, style.reverse and style.color, style.underline, style.link_id)
 
 
 DOT = Span(" · ", "faint")

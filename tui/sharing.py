@@ -11,7 +11,7 @@ from ..display.tables import render
 from .background import in_background
 from .flash import Flash
 from .screens.picker import Choice, pick
-from .sheet import Sheet
+from .tables.sheet import Sheet
 
 MAX_COPIED_ROWS = 1000
 MAX_COPIED_CHARACTERS = 700_000

@@ -3,6 +3,7 @@ import polars as pl
 from ...schemas.errors import BenchviewError
 from ...schemas.units import Unit
 from .. import rates
+from ..scope import collect
 from ..statistics import comparable
 from ..view import Request, View
 
@@ -12,17 +13,14 @@ MAX_POINTS = 1000
 
 def _query(request: Request) -> pl.LazyFrame:
     trials, keys = request.trials, request.keys
-    points = (
-        rates.beside(
-            keys,
-            rates.counts(trials, keys),
-            rates.solve_rates(trials, keys),
-            rates.means(trials, keys, request.x),
-        )
-        .rename({"mean": "x", "mean_low": "x_low", "mean_high": "x_high"})
-        .with_row_index("_point")
-        .collect()
+    groups = rates.beside(
+        keys,
+        rates.counts(trials, keys),
+        rates.solve_rates(trials, keys),
+        rates.means(trials, keys, request.x),
     )
+    renamed = groups.rename({"mean": "x", "mean_low": "x_low", "mean_high": "x_high"})
+    points = collect(renamed.with_row_index("_point"))
     if points.height > MAX_POINTS:
         raise BenchviewError(
             f"the frontier takes up to {MAX_POINTS:,} points, and this grouping "

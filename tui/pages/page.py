@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, ClassVar, Protocol, cast
 
 import polars as pl
@@ -26,6 +27,7 @@ class _Navigator(Protocol):
 
 
 class Page(Vertical):
+    BLANK = True
     BINDINGS: ClassVar[list[BindingType]] = keys.PAGE
     NEEDS_TRIALS: ClassVar[bool] = True
     """Whether it has nothing to show once the filter leaves it no trials."""
@@ -43,43 +45,56 @@ class Page(Vertical):
             p for part in parts for p in (part.panels if isinstance(part, Deck) else [part])
         ]
         self._current = next(panel for panel in self.panels if panel.can_focus)
+        self._rehearsed: tuple[Data | None, dict[Panel[Any], Any]] = (None, {})
         self._latest: dict[Panel[Any], object] = {}
 
     def compose(self) -> ComposeResult:
         yield from self._parts
 
-    def load(self, data: Data) -> None:
+    def load(self, data: Data, group: str = ASKED) -> None:
         if data is not self.data:
             self.data = data
-            self.reload(*self.panels)
+            self.reload(*self.panels, group=group)
 
     def reload(self, *panels: Panel[Any], group: str = ASKED) -> None:
         if not (data := self.data):
             return
+        ready = self._rehearsed[1] if self._rehearsed[0] is data else {}
+        self._rehearsed = (None, {})
         request = object()
         self._latest |= dict.fromkeys(panels, request)
 
         async def fill() -> None:
-            contents = await in_background(lambda: self._prepare(data, panels))
-            for panel, content in zip(panels, contents, strict=True):
+            narrowed = (
+                await in_background(lambda: data.within(self.within)) if self.within else data
+            )
+            # One at a time, the visible first: each is drawn while the next is worked out.
+            for panel in sorted(panels, key=lambda panel: not panel.display):
                 if self._latest[panel] is request:
-                    panel.present(content)
-            self.loaded(panels)
+                    prepare = partial(self._prepare, narrowed, panel)
+                    content = ready.get(panel) or await in_background(prepare)
+                    if self._latest[panel] is request:
+                        panel.present(content)
+                        self.loaded(panel)
 
         self.run_worker(fill, group=group)
 
-    def loaded(self, panels: Sequence[Panel[Any]]) -> None:
-        """Called once these panels have their content."""
-
-    def _prepare(self, data: Data, panels: Sequence[Panel[Any]]) -> list[Any]:
+    def rehearse(self, data: Data) -> None:
+        """Works the panels out, off the UI thread, in case `data` is loaded next."""
+        ready: dict[Panel[Any], Any] = {}
+        self._rehearsed = (data, ready)
         narrowed = data.within(self.within)
-        if self.NEEDS_TRIALS and not narrowed.scope.size:
-            first = self.panels[0]
-            return [Empty(_why_no_trials(data) if panel is first else "") for panel in panels]
-        return [self._prepare_one(narrowed, panel) for panel in panels]
+        for panel in self.panels:
+            if self._rehearsed[0] is data:
+                ready[panel] = self._prepare(narrowed, panel)
 
-    def _prepare_one(self, data: Data, panel: Panel[Any]) -> Any:
+    def loaded(self, panel: Panel[Any]) -> None:
+        """Called once a panel has its content."""
+
+    def _prepare(self, data: Data, panel: Panel[Any]) -> Any:
         """A query that fails costs only its own panel."""
+        if self.NEEDS_TRIALS and not data.scope.size:
+            return Empty(_why_no_trials(data) if panel is self.panels[0] else "")
         try:
             return panel.prepare(data)
         except BenchviewError as error:
@@ -97,7 +112,7 @@ class Page(Vertical):
         self._current = next((p for p in self.panels if p is self.screen.focused), self._current)
         return self._current
 
-    def on_descendant_focus(self) -> None:
+    def on_panel_changed(self, message: Panel.Changed) -> None:
         self._current = self.current
 
     def take_focus(self) -> None:

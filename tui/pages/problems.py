@@ -4,10 +4,10 @@ import polars as pl
 
 from ...display.text import safe_line
 from ...schemas.units import Unit
-from ..columns import Columns
 from ..data import Data
 from ..line import Span
-from ..sheet import Sheet
+from ..tables.columns import Columns
+from ..tables.sheet import Sheet
 from ..widgets.panel import Empty
 from ..widgets.table import Table
 from .page import Page

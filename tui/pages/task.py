@@ -11,12 +11,12 @@ from ...analysis.views import checks
 from ...analysis.views.complaints import COMPLAINTS, UNSOLVED_OR_UNGRADED
 from ...display import numbers
 from ...schemas.units import Unit
-from ..columns import Columns
 from ..data import Data
-from ..grid import CHECK_MARKS, legend, under, with_marks
-from ..groups import Groups, share
 from ..line import Line, Span
-from ..sheet import Cursor, Row, Sheet
+from ..tables.columns import Columns
+from ..tables.grid import CHECK_MARKS, legend, under, with_marks
+from ..tables.groups import Groups, share
+from ..tables.sheet import Cursor, Row, Sheet
 from ..widgets.panel import Deck, Empty
 from ..widgets.table import Table
 from .page import Page

@@ -10,7 +10,7 @@ from .. import keys
 from ..data import Data
 from ..flash import Flash
 from ..line import Span
-from ..sheet import Cursor, Row, Sheet
+from ..tables.sheet import Cursor, Row, Sheet
 from ..widgets.document import Document, Text
 from ..widgets.panel import Deck, Empty
 from ..widgets.table import Table

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from ..data import Data
-from ..sheet import Order, Sheet
+from ..tables.sheet import Order, Sheet
 from ..widgets.table import Table
 from .page import Page
 from .trial import TrialPage

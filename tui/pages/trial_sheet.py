@@ -8,11 +8,11 @@ import polars as pl
 from ...analysis.scope import Scope
 from ...analysis.views.trials import TRIALS
 from ...display import numbers
-from ..columns import Columns
 from ..data import Data
-from ..grid import OUTCOME_MARKS
 from ..line import DOT, Line, Span, joined
-from ..sheet import Column, Cursor, Row, Sheet
+from ..tables.columns import Columns
+from ..tables.grid import OUTCOME_MARKS
+from ..tables.sheet import Column, Cursor, Row, Sheet
 from .page import Page
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from ...display import numbers
 from ...display.numbers import show
 from ...schemas.trials import COLUMNS, TOKEN_PARTS
-from ..grid import CHECK_MARKS
 from ..line import Line, Span, flow
-from ..sheet import Row
+from ..tables.grid import CHECK_MARKS
+from ..tables.sheet import Row
 from ..widgets.document import paragraph
 from .trial_sheet import verdict
 

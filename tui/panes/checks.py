@@ -9,10 +9,10 @@ import polars as pl
 from ...analysis.views.tasks import TASKS
 from ...display.numbers import plural
 from ..data import Data
-from ..groups import Groups, share
 from ..line import Line, Span
 from ..pages.task import TaskPage, checks_sheet, complaints_sheet
-from ..sheet import Column, Row, Sheet
+from ..tables.groups import Groups, share
+from ..tables.sheet import Column, Row, Sheet
 from ..widgets.panel import Deck, Empty, Panel
 from ..widgets.table import Table
 from .pane import Pane
@@ -54,7 +54,7 @@ def _tasks(data: Data) -> Sheet:
         make.name("task", width=40),
         make.name("surface", 2, "muted", width=10),
         make.figure("failed", "failed", roles="bad bold"),
-        Column("", bar, 8, most=30, optional=1),
+        Column("", bar, 8, most=80, optional=1),
         make.figure("counted", "trials", roles="muted"),
         make.figure("solve_rate", "solved"),
         make.figure("configs_failing", "configs failing", 3, "muted"),

@@ -12,10 +12,10 @@ from ...analysis.views.frontier import FRONTIER
 from ...display import numbers
 from .. import keys
 from ..data import Data
-from ..groups import Groups, share, uncertainty
 from ..line import Line, Span
-from ..plot import Chart, Point
-from ..sheet import Column, Row, Sheet
+from ..plot.scatter import Chart, Point
+from ..tables.groups import Groups, share, uncertainty
+from ..tables.sheet import Column, Row, Sheet
 from ..widgets.panel import Deck, Empty, Panel
 from ..widgets.scatter import Scatter
 from ..widgets.table import Table
@@ -32,7 +32,6 @@ class FrontierPane(Pane):
 
     def parts(self) -> Sequence[Panel[Any] | Deck]:
         self._x = "cost"
-        self._groups: Groups | None = None
         self._plot = Scatter("Solve rate against cost", self._chart, id="plot")
         return [self._plot, Table("Who beats whom", self._table, id="points")]
 
@@ -53,15 +52,9 @@ class FrontierPane(Pane):
             if message.is_double:
                 await self.main.action_open()
 
-    def _grouped(self, data: Data) -> Groups:
-        groups = self._groups
-        if not groups or groups.data is not data or (groups.by, groups.x) != (self.by, self._x):
-            groups = self._groups = Groups(data, FRONTIER, self.by, self._x)
-        return groups
-
     def _chart(self, data: Data) -> Chart | Empty:
         import_module("plotext")  # Here, off the UI thread: it takes a while.
-        groups = self._grouped(data)
+        groups = Groups(data, FRONTIER, self.by, self._x)
         points = [
             Point(
                 {key: row[key] for key in groups.keys},
@@ -79,7 +72,7 @@ class FrontierPane(Pane):
         return Chart(points, AXES[groups.x], is_log=groups.x == "cost")
 
     def _table(self, data: Data) -> Sheet:
-        groups = self._grouped(data)
+        groups = Groups(data, FRONTIER, self.by, self._x)
         make, unit = groups.columns, AXES[groups.x]
         show = partial(numbers.show, unit=unit)
 

@@ -6,17 +6,17 @@ from typing import Any
 import polars as pl
 
 from ...analysis.views.summary import SUMMARY
-from ...analysis.views.tasks import TASKS
 from ...analysis.views.tokens import TOKENS
 from ...display import numbers
 from ...display.numbers import plural
 from ...schemas.trials import TOKEN_PARTS
 from ...schemas.units import Unit
 from ..data import Data
-from ..grid import OUTCOME_MARKS, Mark, legend, with_marks
-from ..groups import Groups, share, uncertainty
 from ..line import Line, Span
-from ..sheet import Column, Order, Row, Sheet
+from ..tables.grid import Mark, legend
+from ..tables.groups import Groups, share, uncertainty
+from ..tables.sheet import Column, Order, Row, Sheet
+from ..tables.task_grid import task_grid
 from ..widgets.panel import Deck, Empty, Panel
 from ..widgets.table import Table
 from .pane import Pane
@@ -39,7 +39,7 @@ class OverviewPane(Pane):
         return [
             Table("Standings", self._standings, id="standings"),
             Deck(
-                Table("Hardest tasks", _task_grid, id="tasks"),
+                Table("Hardest tasks", task_grid, id="tasks"),
                 Table("Tokens", self._tokens, id="tokens"),
             ),
         ]
@@ -131,24 +131,3 @@ class OverviewPane(Pane):
         return groups.sheet(
             columns, facts, subtitle=legend(_PART_MARKS), order=Order("tokens", True)
         )
-
-
-def _task_grid(data: Data) -> Sheet:
-    groups = Groups(data, TASKS, TASKS.by)
-    make = groups.columns
-    columns = [
-        make.name("task", width=26),
-        make.name("surface", 2, "muted", width=10),
-        make.figure("solve_rate", "rate", 1),
-        make.fraction("solved", "counted", "solved"),
-    ]
-    marks = list(OUTCOME_MARKS.values())
-    sheet = groups.sheet(
-        columns,
-        lambda row: [share(row["solved"], row["counted"], "solved")],
-        subtitle=legend(marks[: 3 if data.totals.ungraded else 2]),
-    )
-    mark = pl.col("outcome").replace_strict(
-        list(OUTCOME_MARKS), range(len(marks)), return_dtype=pl.UInt8
-    )
-    return with_marks(sheet, data.names, data.scope.trials.with_columns(_mark=mark), marks, at=2)

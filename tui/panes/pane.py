@@ -8,7 +8,7 @@ from textual.binding import BindingType
 from .. import keys
 from ..pages.page import ASKED, Page
 from ..screens.picker import Choice, matching, pick
-from ..sheet import Row
+from ..tables.sheet import Row
 from ..widgets.panel import Deck, Panel
 from ..widgets.table import Table
 
@@ -49,8 +49,8 @@ class Pane(Page):
             panels = tuple(panel for panel in panels if panel not in self.followers)
         super().reload(*panels, group=group)
 
-    def loaded(self, panels: Sequence[Panel[Any]]) -> None:
-        if self.main in panels:
+    def loaded(self, panel: Panel[Any]) -> None:
+        if panel is self.main:
             self._follow(force=True)
 
     def on_panel_changed(self, message: Panel.Changed) -> None:

@@ -1,14 +1,17 @@
 """Where trials fail."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from ...analysis.views.surfaces import SURFACES
 from ..data import Data
-from ..grid import with_heat
-from ..groups import Groups, share, uncertainty
+from ..line import Span
 from ..pages.task import complaints_sheet
-from ..sheet import Row, Sheet
+from ..tables.grid import with_heat
+from ..tables.groups import Groups, share, uncertainty
+from ..tables.sheet import Row, Sheet
+from ..tables.task_grid import task_grid
 from ..widgets.panel import Deck, Empty, Panel
 from ..widgets.table import Table
 from .pane import Pane
@@ -20,22 +23,17 @@ class SurfacesPane(Pane):
     BY = SURFACES.by
 
     def parts(self) -> Sequence[Panel[Any] | Deck]:
-        self._groups: Groups | None = None
-        complaints = Table("Complaints", self._complaints, id="complaints")
-        self.followers = [complaints]
+        self.followers = [
+            Table("Complaints", self._complaints, id="complaints"),
+            Table("Hardest tasks", self._tasks, id="tasks"),
+        ]
         return [
             Table("Failure rates", self._rates, id="rates"),
-            Deck(Table("By config", self._heat, id="heat"), complaints),
+            Deck(Table("By config", self._heat, id="heat"), *self.followers),
         ]
 
-    def _grouped(self, data: Data) -> Groups:
-        groups = self._groups
-        if not groups or groups.data is not data or groups.by != self.by:
-            groups = self._groups = Groups(data, SURFACES, self.by)
-        return groups
-
     def _rates(self, data: Data) -> Sheet:
-        groups = self._grouped(data)
+        groups = Groups(data, SURFACES, self.by)
         make = groups.columns
         columns = [
             *make.names(groups.keys),
@@ -51,17 +49,24 @@ class SurfacesPane(Pane):
     def _heat(self, data: Data) -> Sheet | Empty:
         if "config" in self.by:
             return Empty("The rates above are already by config. g picks another grouping.")
-        groups = self._grouped(data)
+        groups = Groups(data, SURFACES, self.by)
         sheet = groups.sheet(
             groups.columns.names(groups.keys, width=14), _facts, subtitle="failure rate"
         )
         return with_heat(sheet, data.names, groups.per_config(), "fail_rate")
 
     def _complaints(self, data: Data) -> Sheet | Empty:
-        groups, row = self._groups, self.highlighted
-        if not groups or not row or list(row) != groups.keys:
+        groups, row = Groups(data, SURFACES, self.by), self.highlighted
+        if not row or list(row) != groups.keys:
             return Empty("")
         return complaints_sheet(data, groups.conditions(row), groups.title(row))
+
+    def _tasks(self, data: Data) -> Sheet | Empty:
+        groups, row = Groups(data, SURFACES, self.by), self.highlighted
+        if not row or list(row) != groups.keys:
+            return Empty("")
+        sheet = task_grid(data, groups.conditions(row))
+        return replace(sheet, subtitle=[Span(groups.title(row), "muted")])
 
 
 def _facts(row: Row) -> list[str]:

@@ -7,9 +7,9 @@ from typing import Any
 from ...analysis.views.tools import TOOLS
 from ...display.numbers import plural
 from ..data import Data
-from ..grid import with_heat
-from ..groups import Groups, uncertainty
-from ..sheet import Order, Row, Sheet
+from ..tables.grid import with_heat
+from ..tables.groups import Groups, uncertainty
+from ..tables.sheet import Order, Row, Sheet
 from ..widgets.panel import Deck, Empty, Panel
 from ..widgets.table import Table
 from .pane import Pane

@@ -6,6 +6,7 @@ from typing import ClassVar
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.containers import Container
 from textual.screen import ModalScreen
 
 from .. import keys
@@ -45,7 +46,7 @@ class HelpScreen(ModalScreen[None]):
         text = Text(_layout, [Span("↑↓ scroll · esc close", "muted")])
         document = Document("Help", lambda _: text, id="help")
         document.content = text
-        yield document
+        yield Container(document, id="help-box")
 
     def on_click(self, event: events.Click) -> None:
         if event.widget is self:

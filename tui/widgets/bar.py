@@ -18,11 +18,13 @@ class Bar(Widget):
     ) -> None:
         super().__init__(id=id)
         self._drawing, self._ground = drawing, ground
+        self._drawn: Line | None = None
         self.auto_links = False
 
     def show(self, drawing: Drawing) -> None:
         self._drawing = drawing
-        self.refresh()
+        if self._line() != self._drawn:
+            self.refresh()
 
     def show_soon(self, drawing: Drawing) -> None:
         """`show`, from any thread."""
@@ -30,10 +32,13 @@ class Bar(Widget):
         if self.is_running:
             self.call_later(self.refresh)
 
+    def _line(self) -> Line:
+        drawing = self._drawing
+        return drawing(self.size.width or self.app.size.width) if callable(drawing) else drawing
+
     def render_line(self, y: int) -> Strip:
-        width = self.size.width
-        line = self._drawing(width) if callable(self._drawing) else self._drawing
-        return to_strip(line, width, self.app.theme, self._ground)
+        self._drawn = self._line()
+        return to_strip(self._drawn, self.size.width, self.app.theme, self._ground)
 
 
 def progress_bar(label: str, share: float, width: int) -> Line:

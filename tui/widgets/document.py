@@ -43,7 +43,7 @@ class Document(Panel[Text]):
 
     def body_line(self, y: int, width: int) -> Line:
         lines = self.content.lines(width - 1) if self.content else ()
-        index = y + self.scroll_offset.y
+        index = y + self.top
         return [Span(" "), *lines[index]] if index < len(lines) else []
 
     def subtitle(self) -> Line:

@@ -1,6 +1,7 @@
 """The line where a filter is typed, with its completions and errors above it."""
 
-from collections.abc import Callable, Sequence
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
 from typing import ClassVar
 
 from textual import work
@@ -16,17 +17,26 @@ from ...analysis.scope import Scope
 from ...display.text import safe_line
 from .. import keys
 from ..background import in_background
-from ..line import Line, Span, joined, width_of
+from ..line import Line, Span, fit, joined, spread, width_of
 from .bar import Bar
+from .hints import hints
+
+_TYPING_PAUSE = 0.05
 
 
 class FilterBar(Vertical):
     BINDINGS: ClassVar[list[BindingType]] = keys.FILTER_BAR
 
-    def __init__(self, scope: Callable[[], Scope], done: Callable[[str | None], None]) -> None:
-        """`done` gets a filter that compiles, or None if the user gave up."""
+    def __init__(
+        self,
+        scope: Callable[[], Scope],
+        count: Callable[[str], Awaitable[int]],
+        done: Callable[[str | None], None],
+    ) -> None:
+        """`count` and `done` get only valid filters, or for `done` None if the user gave up."""
         super().__init__()
-        self._scope, self._done = scope, done
+        self._scope, self._count, self._done = scope, count, done
+        self._matches = Bar(ground="bar", id="matches")
         self._field = Input(
             placeholder="harness=codex cost>0.5 outcome=failed",
             compact=True,
@@ -34,20 +44,22 @@ class FilterBar(Vertical):
             max_length=MAX_FILTER_LENGTH,
         )
         self._field.cursor_blink = False
-        self._advice = Bar(id="advice")
+        self._advice = Bar(ground="bar", id="advice")
         self._completions: Sequence[Completion] = ()
         self._completed: str | None = None
         """The text that the completions are for."""
         self._chosen: int | None = None
         self._refused: str | None = None
-        self.display = False
+        self.visible = False
 
     def compose(self) -> ComposeResult:
         yield self._advice
-        yield Horizontal(Bar([Span(" / ", "accent bold")], ground="bar", id="slash"), self._field)
+        yield Horizontal(
+            Bar([Span(" / ", "accent bold")], ground="bar", id="slash"), self._field, self._matches
+        )
 
     def open(self, text: str) -> None:
-        self.display = True
+        self.visible = True
         self._field.value = safe_line(text, MAX_FILTER_LENGTH)
         self._field.select_all()
         self.screen.set_focus(self._field, scroll_visible=False)
@@ -78,6 +90,12 @@ class FilterBar(Vertical):
             self._advice.show([Span(" ✗ ", "bad bold"), Span(str(error), "bad")])
         else:
             self._advice.show(self._chips)
+        self._matches.show([])
+        if not error:
+            await asyncio.sleep(_TYPING_PAUSE)
+            matches = await self._count(typed.strip())
+            label = Span(f"{matches:,} match ", "muted" if matches else "warn")
+            self._matches.show(lambda width: fit([label], width, "right"))
 
     def _error(self) -> FilterError | None:
         try:
@@ -103,7 +121,9 @@ class FilterBar(Vertical):
             and sum(map(width_of, chips[first : (self._chosen or 0) + 1])) > width - 4
         ):
             first += 1
-        return [Span("  "), *joined(chips[first:], Span(""))]
+        keys_here = hints(keys.FILTER_BAR, width)
+        offered = [Span("  "), *joined(chips[first:], Span(""))]
+        return spread(offered, keys_here, width)
 
     async def action_complete(self, direction: int) -> None:
         await self._find_completions()
@@ -130,5 +150,6 @@ class FilterBar(Vertical):
         self._close(None)
 
     def _close(self, text: str | None) -> None:
-        self.display = False
+        self.workers.cancel_node(self)
+        self.visible = False
         self._done(text)

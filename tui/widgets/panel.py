@@ -2,20 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, Protocol, TypeVar, cast, runtime_checkable
+from typing import Any, Generic, Protocol, TypeVar, cast
 
 from textual import events
-from textual.binding import BindingType
 from textual.containers import Container
 from textual.geometry import Size
 from textual.message import Message
-from textual.scroll_view import ScrollView
-from textual.strip import Strip
 
 from ...display.text import wrap
-from .. import keys
 from ..data import Data
-from ..line import Line, Span, fit, joined, spread, to_strip
+from ..line import Line, Span, joined, spread
+from .scroller import Scroller
 
 Content = TypeVar("Content")
 
@@ -27,7 +24,6 @@ class Empty:
     reason: str
 
 
-@runtime_checkable
 class Host(Protocol):
     """The page that a panel is on.
 
@@ -35,6 +31,9 @@ class Host(Protocol):
     """
 
     crumb: str
+
+    @property
+    def display(self) -> bool: ...
 
     def reload(self, *panels: "Panel[Any]") -> None: ...
 
@@ -44,8 +43,10 @@ class Host(Protocol):
 class Deck(Container):
     """Panels that are all shown where there is room, and share one place where there isn't."""
 
-    def __init__(self, *panels: "Panel[Any]", classes: str = "tall") -> None:
-        super().__init__(*panels, classes=classes)
+    BLANK = True
+
+    def __init__(self, *panels: "Panel[Any]") -> None:
+        super().__init__(*panels)
         self.panels = panels
         self.bring_forward(panels[0])
 
@@ -54,9 +55,7 @@ class Deck(Container):
             panel.set_class(panel is not front, "-behind")
 
 
-class Panel(ScrollView, Generic[Content], can_focus=True, inherit_bindings=False):
-    BINDINGS: ClassVar[list[BindingType]] = keys.MOVING
-
+class Panel(Scroller, Generic[Content]):
     class Changed(Message):
         """Its content, cursor or focus did."""
 
@@ -65,11 +64,10 @@ class Panel(ScrollView, Generic[Content], can_focus=True, inherit_bindings=False
             self.panel = panel
 
     def __init__(self, title: str, source: Callable[[Data], Content | Empty], id: str) -> None:
-        super().__init__(id=id)
+        super().__init__(id)
         self.title = title
         self.source = source
         self.content: Content | None = None
-        self.auto_links = False
         self._empty = Empty("")
 
     def prepare(self, data: Data) -> Content | Empty:
@@ -77,12 +75,16 @@ class Panel(ScrollView, Generic[Content], can_focus=True, inherit_bindings=False
         return self.source(data)
 
     def present(self, content: Content | Empty) -> None:
+        height = self._height(self.inner_width)
         self.content, self._empty = (
             (None, content) if isinstance(content, Empty) else (content, Empty(""))
         )
-        self.measure()
-        if self.styles.is_auto_height:
-            self.refresh(layout=True)
+        self.scroll_top_to(self.top)
+        if self.styles.is_auto_height and self._height(self.inner_width) != height:
+            self.clear_cached_dimensions()
+            self.refresh(layout=self.host.display)
+        elif self.host.display:
+            self.redraw()
         self.post_message(self.Changed(self))
 
     def body_height(self, width: int) -> int:
@@ -102,24 +104,21 @@ class Panel(ScrollView, Generic[Content], can_focus=True, inherit_bindings=False
 
     @property
     def host(self) -> Host:
-        return next(node for node in self.ancestors if isinstance(node, Host))
+        parent = self.parent
+        return cast(Host, parent.parent if isinstance(parent, Deck) else parent)
 
     @property
-    def inner_width(self) -> int:
-        # The last column is the scrollbar's, shown or not, so that nothing shifts when it comes.
-        return max(self.outer_size.width - self.styles.gutter.width - 1, 1)
+    def length(self) -> int:
+        return self.body_height(self.inner_width)
 
     @property
-    def page_height(self) -> int:
-        return max(self.size.height - 1, 1)
-
-    def measure(self) -> None:
-        if self.outer_size.width:
-            self.virtual_size = Size(0, self._height(self.inner_width))
-        self.refresh()
+    def window(self) -> range:
+        return range(1, max(self.size.height, 2))
 
     def _height(self, width: int) -> int:
-        return 1 + (len(self._reason(width)) if self.content is None else self.body_height(width))
+        height = len(self._reason(width)) if self.content is None else self.body_height(width)
+        # No layout is needed for a change of length that is off the screen either way.
+        return min(1 + height, self.app.size.height)
 
     def _reason(self, width: int) -> list[str]:
         return ["", *wrap(self._empty.reason, width - 2)]
@@ -128,20 +127,17 @@ class Panel(ScrollView, Generic[Content], can_focus=True, inherit_bindings=False
         return self._height(max(width - 1, 1))
 
     def on_resize(self, _: events.Resize) -> None:
-        self.measure()
+        self.scroll_top_to(self.top)
 
-    def on_focus(self) -> None:
+    def on_focus(self, event: events.Focus) -> None:
         self.post_message(self.Changed(self))
 
-    def render_line(self, y: int) -> Strip:
-        width = self.inner_width
+    def line(self, y: int, width: int) -> Line:
         if y == 0:
-            line = self._heading(width)
-        elif self.content is None:
-            line = [Span(f"  {text}", "muted") for text in self._reason(width)[y - 1 : y]]
-        else:
-            line = self.body_line(y - 1, width)
-        return to_strip(fit(line, width), width + 1, self.app.theme)
+            return self._heading(width)
+        if self.content is None:
+            return [Span(f"  {text}", "muted") for text in self._reason(width)[y - 1 : y]]
+        return self.body_line(y - 1, width)
 
     def _heading(self, width: int) -> Line:
         deck = self.parent
@@ -172,12 +168,3 @@ class Panel(ScrollView, Generic[Content], can_focus=True, inherit_bindings=False
     def action_reveal(self, id: str) -> None:
         if self.parent:
             cast("Panel[Any]", self.parent.query_one(f"#{id}")).reveal()
-
-    def action_move(self, lines: int) -> None:
-        self.scroll_to(y=self.scroll_offset.y + lines, animate=False)
-
-    def action_page(self, pages: int) -> None:
-        self.action_move(pages * self.page_height)
-
-    def action_edge(self, direction: int) -> None:
-        self.action_move(direction * self.virtual_size.height)

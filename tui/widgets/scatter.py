@@ -4,8 +4,8 @@ from textual import events
 from textual.message import Message
 
 from ..line import Line, Span
-from ..plot import Chart, Plot
-from ..sheet import Row
+from ..plot.scatter import Chart, Plot
+from ..tables.sheet import Row
 from .panel import Panel
 
 _SMALLEST = (24, 5)

@@ -8,12 +8,15 @@ from textual.binding import BindingType
 
 from ...display.text import wrap
 from .. import keys, sharing
-from ..column_layout import Placed, place
 from ..data import Data
 from ..line import Line, Span, fit, restyled
 from ..screens.picker import Choice, pick_from
-from ..sheet import Column, Cursor, Order, Row, Sheet
+from ..tables.column_layout import Placed, place
+from ..tables.sheet import Column, Cursor, Order, Row, Sheet
 from .panel import Empty, Panel
+
+_REMEMBERED_ROWS = 500
+_GAPS = [Span(" " * gap) for gap in range(3)]
 
 
 class Table(Panel[Sheet]):
@@ -28,6 +31,7 @@ class Table(Panel[Sheet]):
         """The row that the user moved to. Until they move, the cursor stays on the top one."""
         self._first_cell = 0
         self._placed: tuple[int, list[Placed]] = (0, [])
+        self._drawn: dict[int, list[list[Span]]] = {}
 
     @property
     def cursor(self) -> Cursor | None:
@@ -35,8 +39,12 @@ class Table(Panel[Sheet]):
         return Cursor(sheet, self._index, sheet.row(self._index), self._config) if sheet else None
 
     @property
-    def page_height(self) -> int:
-        return max(self.size.height - 2 - len(self._note(self.inner_width)), 1)
+    def length(self) -> int:
+        return len(self.content or ())
+
+    @property
+    def window(self) -> range:
+        return range(2, max(self.size.height - len(self._note(self.inner_width)), 3))
 
     def prepare(self, data: Data) -> Sheet | Empty:
         sheet = self.source(data)
@@ -49,7 +57,7 @@ class Table(Panel[Sheet]):
             return
         found = content.find(self._followed or {})
         # A row that is followed keeps its place on the screen too.
-        top = 0 if found is None else found - (self._index - self.scroll_offset.y)
+        top = 0 if found is None else found - (self._index - self.top)
         self._index = content.start if found is None else found
         if self._config not in _configs(content):
             self._config = None
@@ -61,7 +69,7 @@ class Table(Panel[Sheet]):
         self._followed = row
 
     def on_resize(self, _: events.Resize) -> None:
-        self.call_after_refresh(self._keep_cursor_in_sight)
+        self._keep_cursor_in_sight()
 
     # Drawing
 
@@ -81,12 +89,12 @@ class Table(Panel[Sheet]):
             return []
         if y == 0:
             return self._headings(sheet, width)
-        shown = min(self.page_height, len(sheet))
+        shown = min(len(self.window), len(sheet))
         if y > shown:
             return [
                 Span(f" {text}", "muted italic") for text in self._note(width)[y - shown - 1 :][:1]
             ]
-        index = y - 1 + self.scroll_offset.y
+        index = y - 1 + self.top
         return self._row(sheet, index, width) if index < len(sheet) else []
 
     def _note(self, width: int) -> list[str]:
@@ -95,6 +103,7 @@ class Table(Panel[Sheet]):
     def _columns(self, sheet: Sheet, width: int) -> list[Placed]:
         if self._placed[0] != width:
             self._placed = (width, place(sheet.columns, width - 1, self._first_cell))
+            self._drawn.clear()
         return self._placed[1]
 
     def _headings(self, sheet: Sheet, width: int) -> Line:
@@ -121,14 +130,23 @@ class Table(Panel[Sheet]):
         return line
 
     def _row(self, sheet: Sheet, index: int, width: int) -> Line:
-        row, is_current = sheet.row(index), index == self._index
+        placed = self._columns(sheet, width)
+        if index not in self._drawn:
+            if len(self._drawn) > _REMEMBERED_ROWS:
+                self._drawn.clear()
+            row = sheet.row(index)
+            self._drawn[index] = [
+                fit(each.column.draw(row, each.width), each.width, each.column.align)
+                for each in placed
+            ]
+        is_current = index == self._index
         is_active = is_current and self.screen.focused is self
         line = [Span("▌" if is_active else "▏" if is_current and self._followed else " ", "accent")]
-        for each in self._columns(sheet, width):
-            cell = fit(each.column.draw(row, each.width), each.width, each.column.align)
-            if is_active and self._config is not None and each.column.config == self._config:
-                cell = restyled(cell, over="picked")
-            line += [Span(" " * each.gap), *cell]
+        for each, cell in zip(placed, self._drawn[index], strict=True):
+            is_picked = (
+                is_active and self._config is not None and each.column.config == self._config
+            )
+            line += [_GAPS[each.gap], *(restyled(cell, over="picked") if is_picked else cell)]
         return restyled(fit(line, width), under="cursor") if is_active else line
 
     # The cursor
@@ -138,20 +156,20 @@ class Table(Panel[Sheet]):
             self._index = min(max(index, 0), len(sheet) - 1)
             self._followed = sheet.row(self._index)
             self._keep_cursor_in_sight()
-            self.refresh()
+            self.redraw()
             self.post_message(self.Changed(self))
 
     def _keep_cursor_in_sight(self, top: int | None = None) -> None:
         if self.size.height:
-            top = self.scroll_offset.y if top is None else top
-            top = min(max(top, self._index - self.page_height + 1), self._index)
-            self.scroll_to(y=top, animate=False)
+            top = self.top if top is None else top
+            top = min(max(top, self._index - len(self.window) + 1), self._index)
+            self.scroll_top_to(top)
 
     def action_move(self, lines: int) -> None:
         self.select(self._index + lines)
 
     def action_page(self, pages: int) -> None:
-        self.scroll_to(y=self.scroll_offset.y + pages * self.page_height, animate=False)
+        self.scroll_top_to(self.top + pages * len(self.window))
         super().action_page(pages)
 
     def action_step(self, direction: int) -> None:
@@ -172,8 +190,10 @@ class Table(Panel[Sheet]):
         if (
             not sheet
             or offset is None
-            or not 1 <= offset.y <= min(self.page_height, len(sheet)) + 1
+            or not 1 <= offset.y <= min(len(self.window), len(sheet)) + 1
         ):
+            return
+        if offset.x >= self.inner_width:
             return
         column = self._column_at(sheet, offset.x)
         if offset.y == 1:
@@ -182,7 +202,7 @@ class Table(Panel[Sheet]):
             return
         before = (self._index, self._config)
         self._config = column.config if column else None
-        self.select(offset.y - 2 + self.scroll_offset.y)
+        self.select(offset.y - 2 + self.top)
         if event.chain > 1 and before == (self._index, self._config):
             await self.action_open()
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from ..analysis.view import View
-from ..display import numbers
-from ..schemas.units import Unit
+from ...analysis.view import View
+from ...display import numbers
+from ...schemas.units import Unit
+from ..data import Data
+from ..line import DOT, Line, Span, joined
+from ..pages.page import Page
+from ..pages.trial_list import TrialListPage
 from .columns import Columns
-from .data import Data
 from .grid import under
-from .line import DOT, Line, Span, joined
-from .pages.page import Page
-from .pages.trial_list import TrialListPage
 from .sheet import Column, Cursor, Order, Row, Sheet
 
 
@@ -23,16 +23,18 @@ class Groups:
     view: View
     by: Sequence[str]
     x: str = "cost"
+    within: Sequence[pl.Expr] = ()
+    """What narrowed `data` from its page's trials, and so narrows what a row opens."""
 
     def __post_init__(self) -> None:
-        self.frame = self.view(self.data.scope, self.by, x=self.x)
+        self.frame = self.data.view(self.view, self.by, self.x)
         self.units = self.view.units(self.frame, self.x)
         self.keys = self.frame.columns[: len(self.by)]
         self.columns = Columns(self.frame, self.units, self.data.names)
 
     def per_config(self) -> pl.DataFrame:
         """The same view, split by config for a grid."""
-        return self.view(self.data.scope, [*self.by, "config"])
+        return self.data.view(self.view, [*self.by, "config"])
 
     def title(self, row: Row, config: str | None = None, *, short: bool = False) -> str:
         """What a row, or one config's cell of it, is called."""
@@ -60,7 +62,8 @@ class Groups:
 
     def conditions(self, row: Row, config: str | None = None) -> list[pl.Expr]:
         pairs = zip(self.by, self.keys, strict=True)
-        conditions = [pl.col(column).eq_missing(pl.lit(row[key])) for column, key in pairs]
+        same = (pl.col(column).eq_missing(pl.lit(row[key])) for column, key in pairs)
+        conditions = [*self.within, *same]
         return conditions if config is None else [*conditions, pl.col("config") == config]
 
     def sheet(

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import polars as pl
 
-from ..analysis.view import sort_key
-from ..schemas.units import Unit
-from .line import Line
+from ...analysis.view import sort_key
+from ...schemas.units import Unit
+from ..line import Line
 
 if TYPE_CHECKING:
-    from .pages.page import Page
+    from ..pages.page import Page
 
 Row = Mapping[str, Any]
 

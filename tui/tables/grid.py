@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 import polars as pl
 from rich.cells import cell_len
 
-from ..display import numbers
-from ..display.names import Name
-from ..display.text import safe_line
-from .line import Line, Span, fit, joined, restyled
+from ...analysis.scope import collect
+from ...display import numbers
+from ...display.names import Name
+from ...display.text import safe_line
+from ..line import Line, Span, fit, joined, restyled
+from ..theme import HEAT_LEVELS
 from .sheet import Column, Cursor, Row, Sheet
-from .theme import HEAT_LEVELS
 
 MAX_GRID_CONFIGS = 200
 _MOST_MARKS = 12
@@ -64,14 +65,13 @@ def with_marks(
 
     `_mark` is an index into `marks`, of which the first is the good one.
     """
-    cells = (
+    cells = collect(
         trials.with_columns(_good=pl.col("_mark") == 0)
         .group_by(*sheet.keys, "config")
         .agg(marks="_mark", solved=pl.col("_good").sum(), counted=pl.col("_counted").sum())
         .with_columns(
             solve_rate=pl.when(pl.col("counted") > 0).then(pl.col("solved") / pl.col("counted"))
         )
-        .collect()
     )
     longest = cells.select(pl.col("marks").list.len().max()).item() or 0
     as_fraction = 2 * len(str(longest)) + 1
@@ -102,7 +102,7 @@ def with_heat(sheet: Sheet, names: Mapping[str, Name], cells: pl.DataFrame, rate
         return restyled(fit([Span(numbers.rate(value))], width, "right"), under=f"heat{level}")
 
     width = max(len(numbers.rate(worst)), 5)
-    return _with_cells(sheet, names, cells, draw, rate, width, 8, "right", len(sheet.columns))
+    return _with_cells(sheet, names, cells, draw, rate, width, 16, "right", len(sheet.columns))
 
 
 def _with_cells(

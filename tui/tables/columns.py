@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 import polars as pl
 from rich.cells import cell_len
 
-from ..display import numbers
-from ..display.names import Name
-from ..display.numbers import UNKNOWN, show
-from ..display.text import safe_line, shorten_middle
-from ..schemas.units import Unit
-from .line import Line, Span
+from ...display import numbers
+from ...display.names import Name
+from ...display.numbers import UNKNOWN, show
+from ...display.text import safe_line, shorten_middle
+from ...schemas.units import Unit
+from ..line import Line, Span
 from .sheet import Column, Row
 
 _WIDTHS = {Unit.RATE: 6, Unit.DOLLARS: 7, Unit.SECONDS: 6, Unit.TOKENS: 5, Unit.NUMBER: 5}
@@ -128,7 +128,7 @@ class Columns:
             )
             return [Span(first, "faint"), Span(title.center(room)), Span(last, "faint")]
 
-        return Column("interval", draw, 13, 10, 64, heading=heading)
+        return Column("interval", draw, 13, 10, 140, heading=heading)
 
 
 def axis_range(low: float, high: float) -> tuple[float, float]:

@@ -1,0 +1,70 @@
+"""A program in a pseudo-terminal, timed by what it draws."""
+
+import fcntl
+import os
+import pty
+import select
+import struct
+import subprocess
+import termios
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+COLUMNS, ROWS = 160, 48
+_QUIET_SECONDS = 0.35
+_PATIENCE_SECONDS = 120
+
+
+class Terminal:
+    def __init__(self, fd: int, started: float) -> None:
+        self._fd, self._started, self._seen = fd, started, b""
+
+    def _read(self, timeout: float) -> bool:
+        if not select.select([self._fd], [], [], timeout)[0]:
+            return False
+        self._seen += os.read(self._fd, 1 << 16)
+        return True
+
+    def wait_for(self, text: str) -> float:
+        """Seconds from the program's start until it drew `text`."""
+        while text.encode() not in self._seen:
+            if not self._read(_PATIENCE_SECONDS):
+                raise TimeoutError(f"{text!r} was never drawn")
+        return time.perf_counter() - self._started
+
+    def settle(self, quiet: float = _QUIET_SECONDS) -> float:
+        """Waits for the drawing to stop, and returns the time of its last byte."""
+        last = time.perf_counter()
+        while self._read(quiet):
+            last = time.perf_counter()
+        return last
+
+    def press(self, keys: str) -> float:
+        """Seconds from the keys to the last byte that they caused to be drawn."""
+        self._seen = b""
+        pressed = time.perf_counter()
+        os.write(self._fd, keys.encode())
+        self._read(5)
+        return self.settle() - pressed
+
+
+@contextmanager
+def launch(command: Sequence[str]) -> Iterator[Terminal]:
+    ours, theirs = pty.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", ROWS, COLUMNS, 0, 0))
+    environment = {
+        **os.environ,
+        "TERM": "xterm-256color",
+        "COLUMNS": str(COLUMNS),
+        "LINES": str(ROWS),
+    }
+    started = time.perf_counter()
+    process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment)
+    try:
+        yield Terminal(ours, started)
+    finally:
+        process.kill()
+        process.wait()
+        os.close(ours)
+        os.close(theirs)

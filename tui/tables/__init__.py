@@ -1,0 +1,1 @@
+"""Tables as plain data, built off the UI thread: sheets, their columns and grids."""

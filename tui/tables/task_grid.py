@@ -1,0 +1,33 @@
+"""Tasks by configs, with a mark per trial, hardest first."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from ...analysis.views.tasks import TASKS
+from ..data import Data
+from .grid import OUTCOME_MARKS, legend, with_marks
+from .groups import Groups, share
+from .sheet import Sheet
+
+
+def task_grid(data: Data, within: Sequence[pl.Expr] = ()) -> Sheet:
+    data = data.within(within)
+    groups = Groups(data, TASKS, TASKS.by, within=within)
+    make = groups.columns
+    columns = [
+        make.name("task", width=26),
+        make.name("surface", 2, "muted", width=10),
+        make.figure("solve_rate", "rate", 1),
+        make.fraction("solved", "counted", "solved"),
+    ]
+    marks = list(OUTCOME_MARKS.values())
+    sheet = groups.sheet(
+        columns,
+        lambda row: [share(row["solved"], row["counted"], "solved")],
+        subtitle=legend(marks[: 3 if data.totals.ungraded else 2]),
+    )
+    mark = pl.col("outcome").replace_strict(
+        list(OUTCOME_MARKS), range(len(marks)), return_dtype=pl.UInt8
+    )
+    return with_marks(sheet, data.names, data.scope.trials.with_columns(_mark=mark), marks, at=2)

@@ -1,0 +1,132 @@
+"""Lines that scroll, drawn only while they are on screen."""
+
+from typing import ClassVar
+
+from textual import events
+from textual.binding import BindingType
+from textual.filter import ANSIToTruecolor
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from .. import keys
+from ..line import Line, Span, to_strip
+
+_WHEEL_LINES = 3
+_THUMB, _TRACK = Span("▐", "faint"), Span(" ")
+
+
+class Scroller(Widget, can_focus=True):
+    """Textual's ScrollView lays the screen out again on each scroll and each new length, which
+    was measured at half of a key's whole time."""
+
+    BINDINGS: ClassVar[list[BindingType]] = keys.MOVING
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id)
+        self.auto_links = False
+        self.top = 0
+        """The first of the scrolling lines that is on screen."""
+        self._painted: dict[int, Strip] = {}
+
+    def line(self, y: int, width: int) -> Line:
+        """What is `y` lines below the widget's top edge."""
+        raise NotImplementedError
+
+    @property
+    def length(self) -> int:
+        """How many lines scroll."""
+        raise NotImplementedError
+
+    @property
+    def window(self) -> range:
+        """Where on the widget they show."""
+        raise NotImplementedError
+
+    @property
+    def inner_width(self) -> int:
+        """All but the scrollbar's column."""
+        return max(self.size.width - 1, 1)
+
+    def scroll_top_to(self, top: int) -> None:
+        top = max(min(top, self.length - len(self.window)), 0)
+        if top != self.top:
+            self.top = top
+            self.refresh()
+
+    def redraw(self) -> None:
+        """Repaints just the lines that changed, which keeps a slow connection quick."""
+        rows, width = range(self.size.height), self.size.width
+        strips = zip(rows, self._strips(rows), strict=True)
+        if changed := [
+            Region(0, y, width, 1) for y, now in strips if self._painted.get(y) is not now
+        ]:
+            self.refresh(*changed)
+
+    def on_focus(self, event: events.Focus) -> None:
+        # Textual's own handlers would restyle and repaint the whole widget.
+        event.prevent_default()
+        self.set_reactive(Widget.has_focus, True)
+        self.redraw()
+
+    def on_blur(self, event: events.Blur) -> None:
+        event.prevent_default()
+        self.set_reactive(Widget.has_focus, False)
+        self.redraw()
+
+    def action_move(self, lines: int) -> None:
+        self.scroll_top_to(self.top + lines)
+
+    def action_page(self, pages: int) -> None:
+        self.action_move(pages * len(self.window))
+
+    def action_edge(self, direction: int) -> None:
+        self.action_move(direction * self.length)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.scroll_top_to(self.top + _WHEEL_LINES)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.scroll_top_to(self.top - _WHEEL_LINES)
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if event.x == self.inner_width and self._thumb():
+            self.capture_mouse()
+            self._drag_to(event.y)
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if self.app.mouse_captured is self:
+            self._drag_to(event.y)
+
+    def on_mouse_up(self) -> None:
+        self.release_mouse()
+
+    def _drag_to(self, y: int) -> None:
+        window = self.window
+        share = (y - window.start) / max(len(window) - 1, 1)
+        self.scroll_top_to(round(share * (self.length - len(window))))
+
+    def _thumb(self) -> range:
+        window, length = self.window, self.length
+        if length <= len(window):
+            return range(0)
+        size = max(len(window) ** 2 // length, 1)
+        start = window.start + round((len(window) - size) * self.top / (length - len(window)))
+        return range(start, start + size)
+
+    def _strips(self, rows: range) -> list[Strip]:
+        theme, width, thumb = self.app.theme, self.inner_width, self._thumb()
+        return [
+            to_strip(self.line(y, width), width, theme, edge=_THUMB if y in thumb else _TRACK)
+            for y in rows
+        ]
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        strips = self._strips(crop.line_range)
+        self._painted.update(zip(crop.line_range, strips, strict=True))
+        strips = [strip.crop(crop.x, crop.right) for strip in strips]
+        # These are what NO_COLOR works through. The themes have no ANSI colours to convert.
+        for each in self.get_line_filters():
+            if not isinstance(each, ANSIToTruecolor):
+                strips = [strip.apply_filter(each, self.background_colors[1]) for strip in strips]
+        return strips
