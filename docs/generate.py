@@ -31,6 +31,7 @@ async def screenshot(size: tuple[int, int], presses: str) -> str:
         svg = app.export_screenshot(title="benchview demo")
     # Rich links a web font, and numbers its classes by chance.
     svg = re.sub(r"\s*@font-face \{.*?\}", "", svg, flags=re.DOTALL)
+    svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
     return re.sub(r"terminal-\d+", "terminal", svg)
 
 

@@ -27,6 +27,10 @@ def parse_json(raw: bytes) -> Any:
         # A lone surrogate can't be stored or printed, so it becomes "?".
         return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
     except json.JSONDecodeError as error:
+        if error.msg == "Extra data" and error.doc[error.pos] == "{":
+            raise BadRecord("several JSON objects with no newline (LF) between them") from None
+        if error.doc.lstrip().startswith("["):
+            raise BadRecord("starts a JSON array, where an object was expected") from None
         line = f"line {error.lineno}, " if error.lineno > 1 else ""
         what = error.msg.removesuffix(" at").lower()
         raise NotJson(f"not valid UTF-8 JSON ({what} at {line}column {error.colno})") from None

@@ -65,7 +65,7 @@ class _Reader:
         if batch.too_long:
             self._note(batch.too_long, f"longer than {MAX_LINE_BYTES >> 20} MiB", skipped=True)
         numbers = pl.int_range(batch.first_line, batch.first_line + len(batch.lines), eager=True)
-        text = pl.Series(batch.lines, dtype=pl.Binary).cast(pl.String, strict=False)
+        text = pl.Series([line.decode(errors="replace") for line in batch.lines], dtype=pl.String)
         lines = pl.LazyFrame({_LINE: numbers, _TEXT: text})
         pattern = line_pattern({**self.added.types, **self._rows.fields})
         plain = self._decode(lines.filter(pl.col(_TEXT).str.contains(pattern)))

@@ -146,7 +146,7 @@ class Panel(Scroller, Generic[Content]):
             if isinstance(deck, Deck)
             else [self]
         )
-        is_focused = self.screen.focused is self
+        is_focused = self.has_focus
         own = "accent bold" if is_focused else "bold"
         tabs = (
             [Span(panel.title, own if panel is self else "faint", f"reveal('{panel.id}')")]

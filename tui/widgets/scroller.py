@@ -122,6 +122,9 @@ class Scroller(Widget, can_focus=True):
         ]
 
     def render_lines(self, crop: Region) -> list[Strip]:
+        if not self.is_attached:
+            # Behind a dialog, the screen is painted from a layout that may hold a closed page.
+            return [Strip.blank(crop.width)] * crop.height
         strips = self._strips(crop.line_range)
         self._painted.update(zip(crop.line_range, strips, strict=True))
         strips = [strip.crop(crop.x, crop.right) for strip in strips]

@@ -140,7 +140,7 @@ class Table(Panel[Sheet]):
                 for each in placed
             ]
         is_current = index == self._index
-        is_active = is_current and self.screen.focused is self
+        is_active = is_current and self.has_focus
         line = [Span("▌" if is_active else "▏" if is_current and self._followed else " ", "accent")]
         for each, cell in zip(placed, self._drawn[index], strict=True):
             is_picked = (

@@ -1,0 +1,150 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import benchview
+from benchview.loaders import jsonl, lines, notionbench
+from support import cell, records, row, write_run
+
+CLEAN = [
+    *cell("a", "c", [1, 0], apiEquivalentCostUsd=0.5, diagnostics=["fine"]),
+    *cell("b", "c", [1, 1], apiEquivalentCostUsd=0.25),
+]
+TEXT = "".join(json.dumps(each) + "\n" for each in CLEAN).encode()
+
+
+def load_bytes(folder, content):
+    (folder / "results.jsonl").write_bytes(content)
+    return benchview.load(folder)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"\xef\xbb\xbf" + TEXT,
+        b"\xef\xbb\xbf\n" + TEXT,
+        TEXT.replace(b"\n", b"\r\n"),
+        b"\n" + TEXT.replace(b"\n", b"\n \t\n"),
+        TEXT.rstrip(),
+        TEXT.replace(b"fine", "one\u2028two\x85".encode()),
+        TEXT.replace(b"fine", rb"high \ud83d low \ude00"),
+        TEXT.replace(b"fine", b"caf\xe9"),
+        TEXT.replace(b'"score"', b'"novel": [{"deep": null}], "score"'),
+        TEXT.replace(b'"trial": 1', b'"trial": 1.0').replace(b'"score": 1', b'"score": "1"'),
+    ],
+)
+def test_how_a_file_was_saved_changes_no_figure(tmp_path, load, content):
+    run = load_bytes(tmp_path, content)
+    assert (records(run), run.problems) == (records(load(CLEAN)), ())
+
+
+@pytest.mark.parametrize(
+    ("bad", "cause"),
+    [
+        ('{"taskId": "a", "conf', "not valid"),
+        ("null", "not a JSON object"),
+        ("[1, 2]", "not a JSON object"),
+        ("{}", "missing taskId, configId, docsCondition, trial, score"),
+        (json.dumps(row()) + json.dumps(row(trial=2)), "several JSON objects"),
+        (json.dumps(row()) + "," + json.dumps(row(trial=2)), "not valid"),
+        (row(score=True), "score is true"),
+        (row(score="high"), 'score is "high"'),
+        (row(score=1.5), "score is 1.5"),
+        (row(score=-1), "score is -1"),
+        (row(score=None), "score"),
+        (row(score=float("nan")), "score"),
+        (row(trial=1.7), "trial is 1.7"),
+        (row(task=""), "taskId"),
+        (row(config=None), "configId is null"),
+        ('{"a":' + "[" * 100_000, "nested too deeply"),
+        ('{"a":' + "9" * 5000 + "}", "too long"),
+        (b"\x00\x00\xff", "not valid"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_bad_line_is_skipped_and_named(load, bad, cause):
+    run = load([*CLEAN[:2], "", bad, *CLEAN[2:]])
+    (problem,) = run.problems
+    assert (problem.line, problem.skipped, run.skipped) == (4, True, 1)
+    assert cause in problem.cause
+    assert records(run) == records(load(CLEAN))
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "column"),
+    [
+        ("apiEquivalentCostUsd", "n/a", "cost"),
+        ("apiEquivalentCostUsd", -1, "cost"),
+        ("apiEquivalentCostUsd", float("inf"), "cost"),
+        ("toolCalls", True, "tool_calls"),
+        ("toolCalls", 10**30, "tool_calls"),
+        ("startedAt", "2026-02-30T00:00:00Z", "started_at"),
+        ("tokens", "many", "tokens"),
+    ],
+)
+def test_a_bad_optional_field_costs_only_itself(load, field, value, column):
+    run = load([row(**{field: value})])
+    assert records(run, "trials")[0][column] is None
+    assert (run.skipped, run.problems[0].line) == (0, 1)
+    assert field in run.problems[0].cause
+
+
+def test_a_nan_cost_is_unknown_not_zero(load):
+    run = load([row(apiEquivalentCostUsd=float("nan")), row(trial=2, apiEquivalentCostUsd=3)])
+    assert (records(run)[0]["cost_per_trial"], run.problems) == (3, ())
+
+
+@given(cut=st.integers(1, len(TEXT) - 1))
+def test_a_torn_last_line_is_held_back_until_it_is_complete(tmp_path, cut):
+    run = load_bytes(tmp_path, TEXT[:cut])
+    assert (run.records.height, run.skipped) == (TEXT[:cut].count(b"}"), 0)
+
+
+@pytest.mark.parametrize("batch", [1, 7, 100, 1000])
+def test_batches_may_end_anywhere(load, monkeypatch, batch):
+    rows = [*CLEAN[:3], "oops", {**CLEAN[3], "added": 1}, row("z", added="text")]
+    whole = load(rows)
+    monkeypatch.setattr(lines, "BATCH_BYTES", batch)
+    run = load(rows)
+    assert records(run, "trials") == records(whole, "trials")
+    assert [problem.line for problem in run.problems] == [4]
+
+
+def test_a_line_past_the_limit_costs_only_itself(load, monkeypatch):
+    monkeypatch.setattr(lines, "BATCH_BYTES", 200)
+    monkeypatch.setattr(lines, "MAX_LINE_BYTES", 1000)
+    run = load([row(), row(trial=2, diagnostics=["x" * 5000]), row(trial=3)])
+    assert [trial["trial"] for trial in records(run, "trials")] == [1, 3]
+    assert [(problem.line, problem.cause[:11]) for problem in run.problems] == [(2, "longer than")]
+
+
+def test_fields_past_the_limit_are_ignored_with_a_warning(load):
+    run = load([row(**{f"extra{number}": number for number in range(150)})])
+    assert sum(name.startswith("extra") for name in records(run, "trials")[0]) == 100
+    assert "100 unknown fields" in run.problems[0].cause
+
+
+TEXTS = st.text(st.characters(), max_size=6)
+SCALARS = st.none() | st.booleans() | st.integers(-2, 3) | st.integers() | st.floats() | TEXTS
+VALUES = SCALARS | st.lists(SCALARS, max_size=2) | st.dictionaries(TEXTS, SCALARS, max_size=2)
+FIELDS = st.sampled_from([*notionbench.ROWS.fields, "added"])
+ODD_ROWS = st.lists(st.dictionaries(FIELDS, VALUES, max_size=2), min_size=1, max_size=12)
+
+
+@given(changes=ODD_ROWS)
+def test_the_bulk_path_agrees_with_the_model(tmp_path, monkeypatch, changes):
+    write_run(tmp_path, [row("first"), *({**row(trial=n), **odd} for n, odd in enumerate(changes))])
+    bulk = benchview.load(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr(jsonl, "line_pattern", lambda fields: "^never$")
+        careful = benchview.load(tmp_path)
+    assert bulk.records.to_dicts() == careful.records.to_dicts()
+    assert bulk.problems == careful.problems
+
+
+@given(at=st.integers(0, len(TEXT) - 2), noise=st.binary(max_size=4), removed=st.integers(0, 3))
+def test_damage_anywhere_never_costs_more_than_its_own_lines(tmp_path, at, noise, removed):
+    run = load_bytes(tmp_path, TEXT[:at] + noise + TEXT[at + removed :])
+    assert run.records.height >= len(CLEAN) - 2

@@ -1,0 +1,92 @@
+import json
+from datetime import UTC, datetime
+
+import pytest
+
+import benchview
+from benchview.loaders import notionbench
+from benchview.schemas.notionbench import ResultRow
+from support import cell, keyed, records, row, write_run
+
+
+def only_trial(run):
+    (trial,) = records(run, "trials")
+    return trial
+
+
+def test_the_bulk_schema_and_the_model_name_the_same_fields():
+    assert set(notionbench.ROWS.fields) == set(ResultRow.model_fields)
+
+
+def test_a_minimal_row_leaves_the_rest_unknown(load):
+    trial = only_trial(load([row("build-cli-001-x")]))
+    assert (trial["stage"], trial["surface"], trial["label"]) == ("build", "cli", "c")
+    assert trial["id"] == "run::build-cli-001-x::c::with::1"
+    unknown = ("cost", "tokens", "input_tokens", "seconds", "tool_calls", "harness", "checks_total")
+    assert [trial[name] for name in unknown] == [None] * len(unknown)
+
+
+@pytest.mark.parametrize(("includes_cached", "fresh"), [(True, 300), (False, 1000)])
+def test_token_parts_do_not_overlap(load, includes_cached, fresh):
+    tokens = {
+        "inputTokens": 1000,
+        "cacheReadInputTokens": 700,
+        "cacheCreationInputTokens": 20,
+        "outputTokens": 5,
+        "reasoningOutputTokens": 4,
+        "inputTokensIncludeCached": includes_cached,
+    }
+    trial = only_trial(load([row(tokens=tokens)]))
+    assert (trial["input_tokens"], trial["tokens"]) == (fresh, fresh + 725)
+
+
+def test_the_last_row_for_a_key_wins(load):
+    run = load([row(score=0), row(trial=2), row(score=1, apiEquivalentCostUsd=float("nan"))])
+    assert [(t["trial"], t["score"]) for t in records(run, "trials")] == [(2, 1), (1, 1)]
+
+
+def test_checks_keep_the_verifiers_order_however_many(load):
+    names = [f"check{number}" for number in range(80, 0, -1)]
+    run = load([row(subscores=dict.fromkeys(names, 1))])
+    assert [check["check"] for check in records(run, "checks")] == names
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    ["2026-08-01T12:00:00Z", "2026-08-01T14:00:00+02:00", "2026-08-01 12:00:00", 1785585600],
+)
+def test_times_are_utc_however_they_are_spelt(load, spelling):
+    started = only_trial(load([row(startedAt=spelling)]))["started_at"]
+    assert started == datetime(2026, 8, 1, 12, tzinfo=UTC)
+
+
+def test_added_fields_become_columns_that_hide_nothing(load):
+    rows = [
+        row(region="eu", seed=7, warm=True, user="u", cost=99, **{"odd name*": {"a": 1}}),
+        row(trial=2, score=0, region="us", seed=7.5),
+    ]
+    run = load(rows)
+    assert {k: v["solve_rate"] for k, v in keyed(run, by="region").items()} == {"eu": 1, "us": 0}
+    (first,) = records(run, "trials", where="seed<7.5 warm=true")
+    assert (first["user"], first["cost"], first["source_cost"]) == (None, None, 99)
+    assert first["odd_name_"] == '{"a": 1}'
+
+
+def test_the_spec_describes_configs_that_rows_do_not(tmp_path):
+    write_run(tmp_path, [row(config="a"), row(config="b", configLabel="From the row")])
+    configs = [{"id": name, "label": "From the spec", "harness": "h"} for name in "ab"]
+    (tmp_path / "run-spec.json").write_text(json.dumps({"configs": configs}))
+    trials = records(benchview.load(tmp_path), "trials")
+    assert [(t["label"], t["harness"]) for t in trials] == [
+        ("From the spec", "h"),
+        ("From the row", "h"),
+    ]
+
+
+@pytest.mark.parametrize("damage", [b"", b'{"configs": [', b"[]", b'{"configs": 3}', b"\xff\xfe"])
+def test_a_damaged_spec_costs_only_what_it_held(tmp_path, damage):
+    write_run(tmp_path, cell("t", "c", [1, 0]))
+    (tmp_path / "run-spec.json").write_bytes(damage)
+    run = benchview.load(tmp_path)
+    assert (keyed(run)["c"]["solve_rate"], run.skipped) == (0.5, 0)
+    assert [problem.file.name for problem in run.problems] == ["run-spec.json"]

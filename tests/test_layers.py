@@ -1,0 +1,48 @@
+import ast
+import subprocess
+import sys
+
+import pytest
+
+from support import ROOT, SAMPLE
+
+LAYERS = ["schemas", "loaders", "analysis", "display", "api", "tui", "demo", "cli"]
+
+
+def folders_imported_by(file):
+    package = file.relative_to(ROOT).parts[:-1]
+    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom) and node.level > len(package):
+            yield from [node.module.split(".")[0]] if node.module else (n.name for n in node.names)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_a_folder_imports_only_from_those_above_it(layer):
+    allowed = set(LAYERS[: LAYERS.index(layer) + 1]) - (
+        {"loaders"} if layer == "analysis" else set()
+    )
+    files = list((ROOT / layer).rglob("*.py"))
+    assert files
+    assert {folder for file in files for folder in folders_imported_by(file)} <= allowed
+
+
+def modules_after(code):
+    script = f"{code}\nimport sys; print(*sys.modules, file=sys.stderr)"
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    return set(done.stderr.split())
+
+
+def test_the_first_paint_needs_no_heavy_import():
+    loaded = modules_after("import benchview.cli.main, benchview.cli.dashboard, benchview.tui.app")
+    assert "textual" in loaded
+    assert not loaded & {"polars", "pydantic", "plotext"}
+
+
+def test_a_report_needs_no_textual():
+    loaded = modules_after(
+        f"from benchview.cli.main import main; main(['report', {str(SAMPLE)!r}])"
+    )
+    assert "polars" in loaded
+    assert not loaded & {"textual", "plotext"}
