@@ -27,7 +27,7 @@ _FAILURE_WORDS = (
     r"(?i)\b(?:fail\w*|\w*errors?|\w*exception|threw|(?:un)?expected|missing|mismatch\w*|differs?"
     r"|wrong|invalid|incorrect|cannot|can't|unable|no|not|never|timed out|assert\w*|refused)\b"
 )
-_THROWN = r"\n\s*((?:[\w.]*(?:Error|Exception))\b[^\n]*)"
+_THROWN = r"\n\s*([\w.]*(?:Error|Exception)\b(?:[^\n]*[\[{]\n(?s:.{0,120})|[^\n]*))"
 
 
 def without_ids(text: pl.Expr) -> pl.Expr:

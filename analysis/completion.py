@@ -11,6 +11,7 @@ from .scope import Scope
 
 MAX_COMPLETIONS = 50
 _FIRST = ("config", "task", "outcome", "surface", "harness", "cause", "complaint", "cost")
+_GUESSED = ("outcome", "harness", "surface", "config")
 _TOO_LONG_TO_LIST = ("complaint", "error")
 
 _QUOTED = r'"[^"]*"'
@@ -38,9 +39,15 @@ def complete(scope: Scope, typed: str) -> list[Completion]:
     schema = scope.everything.schema
     names = [name for name in dict.fromkeys([*_FIRST, *filterable(scope)]) if word in name.lower()]
     names.sort(key=lambda name: not name.lower().startswith(word))
-    return [
-        Completion(name, typed[:start] + name + _operator(name, schema[name])) for name in names
+    columns = [name + _operator(name, schema[name]) for name in names]
+    # Someone who types "failed" most likely means outcome=failed.
+    terms = [
+        f"{name}={quote(v)}"
+        for name in _GUESSED
+        if len(word) > 2
+        for v in _values(scope, name, word)
     ]
+    return [Completion(text, typed[:start] + text) for text in (*columns, *terms)]
 
 
 def _operator(name: str, dtype: pl.DataType) -> str:

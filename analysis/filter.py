@@ -8,8 +8,8 @@ from datetime import UTC, datetime, timedelta
 
 import polars as pl
 
-from ..schemas.errors import BenchviewError, resolve_name
-from .filter_syntax import FilterError, Term, parse
+from ..schemas.errors import BenchviewError, nearest, resolve_name
+from .filter_syntax import FilterError, Term, parse, quote
 from .scope import Scope
 
 SEARCHED = ("task", "config", "complaint")
@@ -57,8 +57,25 @@ def why_empty(scope: Scope, text: str) -> str:
     """Why the filter keeps none of `scope`."""
     for term, condition in zip(parse(text), compile_filter(scope, text), strict=True):
         if scope.narrow(condition).size == 0:
-            return f"no trial matches {text[slice(*term.span)]}"
+            meant = _meant(scope, term)
+            return f"no trial matches {text[slice(*term.span)]}" + (
+                meant and f" (did you mean {meant}?)"
+            )
     return "each term matches some trials, but no trial matches them all"
+
+
+def _meant(scope: Scope, term: Term) -> str:
+    """A term like this one that does match."""
+    column, value = term.column or "", term.values[0] or ""
+    if not column:
+        column, _, value = value.partition(":")
+    name = next((name for name in scope.columns if name.lower() == column.lower()), None)
+    if not name or not value or scope.everything.schema[name] != pl.String or "!" in term.operator:
+        return ""
+    known: list[str] = scope.everything[name].drop_nulls().unique().sort().head(1000).to_list()
+    holding = [each for each in known if value.lower() in each.lower()]
+    guess = holding[0] if holding else nearest(value, (each[:100] for each in known))
+    return f"{name}={quote(guess)}" if guess else ""
 
 
 def _condition(scope: Scope, term: Term) -> pl.Expr:

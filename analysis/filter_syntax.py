@@ -38,8 +38,13 @@ def parse(text: str) -> list[Term]:
     terms: list[Term] = []
     at = 0
     while (at := _after_space(text, at)) < len(text):
-        terms.append(_term(text, at))
-        at = terms[-1].span[1]
+        term = _term(text, at)
+        word, at = text[at : term.span[1]].lower(), term.span[1]
+        if word in ("or", "not"):
+            advice = "a comma means any of, and != excludes; quote the word to search for it"
+            raise FilterError(f"there is no '{word}': {advice}", term.span)
+        if word != "and":
+            terms.append(term)
     return terms
 
 

@@ -35,6 +35,8 @@ class View:
     """The default sort. A leading minus means largest first."""
     rows: Callable[[pl.LazyFrame], pl.LazyFrame] | None = None
     """Turns the trials into the rows to be grouped, which may have more columns to group by."""
+    brief: tuple[str, ...] = ()
+    """The columns to keep on a terminal that is too narrow for them all."""
     explains: bool = False
     """Whether it reads the trials' `cause` or `complaint`."""
 

@@ -7,8 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from ..analysis import views
-from ..analysis.filter import apply_filter, columns_read
-from ..analysis.grading import EXPLANATIONS, grade
+from ..analysis.query import Query, split_names
 from ..loaders.runs import load_runs
 from ..schemas.errors import BenchviewError, resolve_name
 from ..schemas.run import Problem, Run
@@ -50,13 +49,7 @@ def view(
     Raises `BenchviewError` for an unknown view or column, or a filter that doesn't parse.
     """
     chosen = views.VIEWS[resolve_name("view", name, VIEWS)]
-    by = _columns(by)
-    named = columns_read(where) | {column.lower() for column in by}
-    explain = chosen.explains or not EXPLANATIONS.isdisjoint(named)
-    scope = grade(run, Grading(threshold, ungraded, k), explain=explain)
-    return chosen(apply_filter(scope, where), by, sort=_columns(sort), x=x)
-
-
-def _columns(names: str | Sequence[str]) -> list[str]:
-    listed = names.split(",") if isinstance(names, str) else names
-    return [name.strip() for name in listed if name.strip()]
+    query = Query(
+        chosen, split_names(by), where, split_names(sort), x, Grading(threshold, ungraded, k)
+    )
+    return query.answer(query.scope_in(run))

@@ -1,51 +1,41 @@
 """`benchview report`: one view, printed."""
 
-import shutil
-import sys
 from argparse import Namespace
+from dataclasses import replace
 
-from .. import api
-from ..analysis.filter import apply_filter, why_empty
-from ..analysis.grading import grade
+from ..analysis.filter import why_empty
+from ..analysis.query import Query, split_names
 from ..analysis.views import VIEWS
-from ..display.tables import render
-from ..schemas.errors import BenchviewError, resolve_name
-from ..schemas.run import Run
+from ..display.tables import natural_width
+from ..schemas.errors import resolve_name
 from .messages import warn, warn_of
+from .output import print_frame, terminal_width
+from .runs import open_runs
 
 
 def run(arguments: Namespace) -> int:
     view = VIEWS[resolve_name("view", arguments.view, VIEWS)]
-    loaded = api.load(*arguments.paths)
-    if loaded.records.is_empty():
-        first = f"; {loaded.problems[0]}" if loaded.problems else ""
-        raise BenchviewError(f"{loaded.paths[0]}: no trials yet{first}")
-    by = ",".join(arguments.by)
-    frame = api.view(
-        loaded,
-        view.name,
-        by=by,
-        where=arguments.where,
-        sort=",".join(arguments.sort),
-        k=arguments.k,
-        threshold=arguments.threshold,
-        ungraded=arguments.ungraded,
-        x=arguments.x,
-    )
-    warn_of(loaded.problems)
-    if frame.is_empty():
-        warn(f"nothing to show: {_why_empty(loaded, view.name, arguments)}")
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
-    keys = sum(name not in view.columns for name in frame.columns) if view.by else 1
+    by, sort = split_names(arguments.by), split_names(arguments.sort)
+    query = Query(view, by, arguments.where, sort, arguments.x, arguments.grading)
+    loaded = open_runs(arguments.paths)
+    scope = query.scope_in(loaded)
+    frame = query.answer(scope)
     units = view.units(frame, arguments.x)
-    for piece in render(frame, units, arguments.format, width=width, keys=max(keys, 1)):
-        sys.stdout.buffer.write(piece.encode())
-    sys.stdout.buffer.flush()
+    keys = frame.columns[: len({name.lower() for name in by or view.by})]
+    notes = query.caveats(scope) if arguments.format in ("table", "md") else []
+    if not scope.size:
+        notes = [f"nothing to show: {why_empty(replace(scope, mask=None), arguments.where)}"]
+    elif frame.is_empty():
+        notes = [f"nothing to show: these trials have no {view.name}"]
+
+    width = terminal_width() if arguments.format == "table" else None
+    if width and view.brief and natural_width(frame, units) > width:
+        asked = {*keys, *view.brief, *(term.removeprefix("-") for term in sort)}
+        asked |= {name for name in ("ungraded", "excluded") if name in units and frame[name].sum()}
+        notes.append(f"{frame.width - len(asked)} more columns in a pipe, or with --format csv")
+        frame = frame.select(name for name in frame.columns if name in asked)
+    print_frame(frame, units, arguments.format, keys=max(len(keys), 1))
+    warn_of(loaded.problems)
+    for note in notes:
+        warn(note)
     return 0
-
-
-def _why_empty(loaded: Run, view: str, arguments: Namespace) -> str:
-    scope = grade(loaded, arguments.grading)
-    if apply_filter(scope, arguments.where).size:
-        return f"these trials have no {view}"
-    return why_empty(scope, arguments.where)

@@ -21,9 +21,6 @@ class Name:
     tiny: str
     """For the head of a narrow column: sol-m."""
 
-    def within(self, width: int) -> str:
-        return self.label if cell_len(self.label) <= width else self.heading(width)
-
     def heading(self, width: int) -> str:
         first_word = self.short.split("-")[0]
         # Where the tiny name needed no more than the first word, that word is enough too.

@@ -14,6 +14,7 @@ from .text import UNPRINTABLE, safe_block, safe_line, shorten
 Units = Mapping[str, Unit]
 _GAP = "  "
 _WIDEST_CELL = 120
+_ROOM_FOR_A_FIGURE = 30
 _BATCH_ROWS = 10_000
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~&]|(?<![^\W_])_|_(?![^\W_])")
 
@@ -29,6 +30,11 @@ def render(
     if form == "tsv":
         return _delimited(frame, "\t")
     return _markdown(frame, units) if form == "md" else _aligned(frame, units, width, keys)
+
+
+def natural_width(frame: pl.DataFrame, units: Units) -> int:
+    """About how wide the `table` is when it isn't folded."""
+    return max(map(cell_len, _aligned(frame.head(100), units, None, 1)))
 
 
 def _json(frame: pl.DataFrame) -> Iterator[str]:
@@ -65,8 +71,14 @@ def _markdown(frame: pl.DataFrame, units: Units) -> Iterator[str]:
 
 
 def _aligned(frame: pl.DataFrame, units: Units, width: int | None, keys: int) -> Iterator[str]:
-    widest = min(_WIDEST_CELL, max(width // 2, 8)) if width else None
-    columns = [_padded(series, units[series.name], widest) for series in frame]
+    columns = [_padded(series, units[series.name], width and _WIDEST_CELL) for series in frame]
+    if width and sum(cell_len(cells[0]) + len(_GAP) for cells in columns) > width:
+        room = max(width - _ROOM_FOR_A_FIGURE, 8 * keys)
+        spare = max(width - room - len(_GAP) * keys, 8)
+        columns = [
+            _padded(series, units[series.name], room // keys if index < keys else spare)
+            for index, series in enumerate(frame)
+        ]
     repeated, blocks = columns[:keys], [columns[:keys]]
     for column in columns[keys:]:
         needed = sum(cell_len(cells[0]) + len(_GAP) for cells in blocks[-1]) + cell_len(column[0])

@@ -3,6 +3,15 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+_ALSO_KNOWN_AS = {
+    "time": "seconds",
+    "duration": "seconds",
+    "price": "cost",
+    "family": "surface",
+    "docs": "variant",
+    "agent": "config",
+}
+
 
 class BenchviewError(Exception):
     """Bad usage or unreadable input. Its message is one line, written for the user."""
@@ -12,6 +21,8 @@ def nearest(name: str, known: Iterable[str]) -> str | None:
     """The known name that `name` most likely meant."""
     by_folded = {candidate.lower(): candidate for candidate in known}
     folded = name.lower()[:100]
+    if _ALSO_KNOWN_AS.get(folded) in by_folded:
+        return _ALSO_KNOWN_AS[folded]
     close = get_close_matches(folded, by_folded, n=1)
     related = [other for other in by_folded if other.startswith(folded) or folded.startswith(other)]
     return next((by_folded[match] for match in close + related), None)

@@ -77,11 +77,11 @@ def trail(crumbs: Sequence[str], data: Data, width: int) -> Line:
     """The way back, and the filter in force."""
     where: list[Span] = []
     if data.where:
-        shown = shorten_middle(safe_line(data.where), width // 3 if len(crumbs) > 1 else width - 30)
+        shown = shorten_middle(safe_line(data.where), width // 4 if len(crumbs) > 1 else width - 30)
         where = [
             Span(" / ", "accent bold", "screen.filter"),
             Span(shown, "warn", "screen.filter"),
-            Span(f"  of {data.whole.size:,} ", "faint"),
+            Span(f"  keeps {data.totals.trials:,} of {data.whole.size:,} ", "faint"),
         ]
     if len(crumbs) < 2:
         return where

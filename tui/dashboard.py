@@ -97,6 +97,7 @@ class Dashboard(Screen[None]):
     async def action_pane(self, number: int) -> None:
         """The pane as it was left; its own number again goes back to its top."""
         if number > len(PANES):
+            self._status.flash(f"There are {len(PANES)} panes")
             return
         if number == self._pane and self._stacks:
             await self.action_back_to(1)

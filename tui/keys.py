@@ -11,7 +11,7 @@ def _key(keys: str, action: str, hint: str, about: str, shown: str | None = None
 
 
 PANES: list[BindingType] = [
-    _key(str(number), f"pane({number})", "", "Show a pane", "1…9") for number in range(1, 10)
+    _key(str(number), f"pane({number})", "", "Show a pane", "digits") for number in range(1, 10)
 ]
 MOVING: list[BindingType] = [
     _key("down,j", "move(1)", "", "Down", "↓ j"),
@@ -51,7 +51,7 @@ DASHBOARD: list[BindingType] = [
     _key("slash", "filter", "filter", "Filter every pane", "/"),
     _key("o", "runs", "", "Open another run"),
     _key("exclamation_mark", "problems", "", "List the lines that could not be read", "!"),
-    _key("t", "app.switch_theme", "", "Switch between dark and light"),
+    _key("t", "app.switch_theme", "", "Switch the theme between dark and light"),
     _key("colon,ctrl+p", "app.command_palette", "", "Find a command by name", ": ctrl+p"),
     _key("question_mark,f1", "help", "help", "Show the keys and what the figures mean", "?"),
 ]

@@ -87,7 +87,9 @@ def _write(sheet: Sheet, name: str) -> Flash:
         file = path.open("x", encoding="utf-8", newline="")
     except FileExistsError:
         return Flash(f"Not exported: {name} exists already", is_error=True)
-    except (OSError, RuntimeError, ValueError) as error:
+    except OSError as error:
+        return Flash(f"Not exported: {name}: {error.strerror}", is_error=True)
+    except (RuntimeError, ValueError) as error:
         return Flash(f"Not exported: {error}", is_error=True)
     try:
         with file:

@@ -15,7 +15,7 @@ def _query(request: Request) -> pl.LazyFrame:
     trials, keys = request.trials, request.keys
     groups = rates.beside(
         keys,
-        rates.counts(trials, keys),
+        rates.counts(trials, keys, x_known=pl.col(request.x).count()),
         rates.solve_rates(trials, keys),
         rates.means(trials, keys, request.x),
     )
@@ -59,7 +59,7 @@ FRONTIER = View(
         "on_frontier": Unit.FLAG,
         "beaten_by": Unit.TEXT,
         **dict.fromkeys(("x_low", "x_high"), Unit.NUMBER),
-        **dict.fromkeys(("solved", "counted"), Unit.COUNT),
+        **dict.fromkeys(("x_known", "trials", "solved", "counted"), Unit.COUNT),
     },
     query=_query,
     order=("-on_frontier", "x"),

@@ -57,5 +57,14 @@ SUMMARY = View(
         **dict.fromkeys(("counted", "costed", "k"), Unit.COUNT),
     },
     query=_query,
+    brief=(
+        "trials",
+        "solve_rate",
+        "solve_low",
+        "solve_high",
+        "reliable",
+        "cost_per_trial",
+        "median_seconds",
+    ),
     order=("-solve_rate", "-reliable", "cost_per_trial"),
 )

@@ -7,5 +7,6 @@ TRIALS = View(
     columns={},
     query=lambda request: request.trials,
     order=(),
+    brief=("task", "config", "variant", "trial", "outcome", "cost", "seconds"),
     explains=True,
 )

@@ -73,7 +73,14 @@ def test_bad_lines_are_named_on_stderr(run, tmp_path):
 def test_a_filter_that_keeps_nothing_says_which_term(run):
     code, out, err = run("report", SAMPLE, "--where", "cost>0 outcome=faild", "--format", "json")
     assert (code, json.loads(out)) == (0, [])
-    assert "outcome=faild" in err
+    assert "outcome=faild (did you mean outcome=failed?)" in err
+
+
+def test_a_table_warns_of_what_bends_a_comparison(run, tmp_path):
+    write_run(tmp_path, [row("a", "x", apiEquivalentCostUsd=1), row("b", "x"), row("a", "y")])
+    err = run("report", tmp_path, "--view", "frontier")[2]
+    assert "not like for like" in err
+    assert "Cost is unknown for 2 of 3 trials" in err
 
 
 @pytest.mark.parametrize(

@@ -67,10 +67,11 @@ async def test_a_run_with_no_rows_yet_says_so(tmp_path):
 
 
 async def test_what_bends_the_figures_is_in_the_header(tmp_path):
-    rows = [row(apiEquivalentCostUsd=2), row("b", score=0, scored=False), row(config="d")]
+    rows = [row(apiEquivalentCostUsd=2), row("b", score=0, scored=False), row("z", "d")]
     async with dashboard(write_run(tmp_path, rows), grading=Grading(0.5, "skip")) as user:
         assert all(text in user.lines[0] for text in ("1 ungraded, left out", "≥0.5", "≥$2.00"))
         assert "Not every config has met every task" in user.text
+        assert "*$2.00" in user.text
 
 
 async def test_skipped_lines_are_counted_and_named(tmp_path):
@@ -99,6 +100,7 @@ async def test_a_grid_wider_than_the_screen_scrolls_with_the_cursor(tmp_path):
     ) as user:
         await user.press("tab")
         assert "✗" not in user.cursor
+        assert re.search(r"configs 1–\d+ of 30", user.text)
         await user.burst(["right"] * 30)
         assert "●✗" in user.cursor
         assert "model29 · 1 of 2 solved" in user.status

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ...display import numbers
 from ...display.numbers import show
+from ...display.text import safe_line
 from ...schemas.trials import COLUMNS, TOKEN_PARTS
 from ..line import Line, Span, flow
 from ..tables.grid import CHECK_MARKS
@@ -18,7 +19,7 @@ def facts(trial: Row, width: int) -> list[Line]:
 
     who = [
         trial["label"],
-        trial["variant"] and f"variant {trial['variant']}",
+        trial["variant"] and f"variant={trial['variant']}",
         f"trial {trial['trial']}",
     ]
     parts = (
@@ -51,6 +52,7 @@ def evidence(trial: Row, columns: Sequence[str], width: int) -> list[Line]:
     return [
         *_checks(trial, width),
         [],
+        *_complaint(trial, width),
         *_diagnostics(trial, width),
         [],
         *_details(trial, columns, width),
@@ -83,6 +85,15 @@ def _checks(trial: Row, width: int) -> Iterator[Line]:
         partial = f" ({numbers.number(score)})" if 0 < score < 1 else ""
         items.append([mark.span, Span(f" {name}{partial}", "" if mark is passed else mark.roles)])
     yield from flow(items, width)
+
+
+def _complaint(trial: Row, width: int) -> list[Line]:
+    """Said first as well, where it would otherwise be a long way down."""
+    complaint = trial["complaint"]
+    if not complaint or complaint in (text.strip() for text in (trial["diagnostics"] or ())[:4]):
+        return []
+    lines = paragraph(safe_line(complaint, 3 * width - 20), width, "bad", [Span("▶ ", "bad")])
+    return [[Span("Complaint", "bold")], *lines, []]
 
 
 def _diagnostics(trial: Row, width: int) -> Iterator[Line]:

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from textual.binding import BindingType
 
+from ...analysis.caveats import uneven_tasks
 from ...analysis.view import AXES
 from ...analysis.views.frontier import FRONTIER
 from ...display import numbers
@@ -14,13 +15,14 @@ from .. import keys
 from ..data import Data
 from ..line import Line, Span
 from ..plot.scatter import Chart, Point
-from ..tables.groups import Groups, share, uncertainty
+from ..tables.groups import Groups, price_note, share, uncertainty
 from ..tables.sheet import Column, Row, Sheet
 from ..widgets.panel import Deck, Empty, Panel
 from ..widgets.scatter import Scatter
 from ..widgets.table import Table
 from .pane import Pane
 
+_AXIS_TITLES = {"cost": "$/trial", "seconds": "mean time", "tokens": "tok/trial"}
 _AXIS_NAMES = {"cost": "cost", "seconds": "time", "tokens": "tokens"}
 
 
@@ -58,7 +60,7 @@ class FrontierPane(Pane):
         points = [
             Point(
                 {key: row[key] for key in groups.keys},
-                groups.title(row, short=True),
+                groups.title(row, short=True) + "*" * (row["x_known"] < row["trials"]),
                 row["x"],
                 row["solve_rate"],
                 row["solve_low"],
@@ -102,11 +104,7 @@ class FrontierPane(Pane):
             *make.names(groups.keys),
             make.figure("solve_rate", "solved", roles="bold"),
             make.bounds("solve_low", "solve_high", 1),
-            make.figure(
-                "x",
-                {"cost": "$/trial", "seconds": "mean time", "tokens": "tok/trial"}[groups.x],
-                roles="bold",
-            ),
+            make.mean("x", _AXIS_TITLES[groups.x], "x_known", "bold"),
             Column("low–high", price_bounds, 15, align="right", optional=2),
             Column("beaten by", standing, 20, 10, 1000, sort="beaten_by"),
         ]
@@ -117,6 +115,6 @@ class FrontierPane(Pane):
                 uncertainty(row["solve_low"], row["solve_high"]),
             ]
 
-        return groups.sheet(
-            columns, facts, subtitle="as good for less, by point estimates: mind the intervals"
-        )
+        note = f"{uneven_tasks(data.scope, self.by)} {price_note(data, groups.x)}".strip()
+        subtitle = "as good for less, by point estimates: mind the intervals"
+        return groups.sheet(columns, facts, subtitle=subtitle, note=note)

@@ -1,10 +1,12 @@
 """Who is ahead, which tasks are hard, and where the tokens go."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
+from ...analysis.caveats import uneven_tasks
 from ...analysis.views.summary import SUMMARY
 from ...analysis.views.tokens import TOKENS
 from ...display import numbers
@@ -14,7 +16,7 @@ from ...schemas.units import Unit
 from ..data import Data
 from ..line import Line, Span
 from ..tables.grid import Mark, legend
-from ..tables.groups import Groups, share, uncertainty
+from ..tables.groups import Groups, price_note, share, uncertainty
 from ..tables.sheet import Column, Order, Row, Sheet
 from ..tables.task_grid import task_grid
 from ..widgets.panel import Deck, Empty, Panel
@@ -24,10 +26,14 @@ from .pane import Pane
 # The dearer a kind of token, the taller its mark, so that the bars read without colour too.
 _PART_MARKS = (
     Mark("▄", "accent", "input"),
-    Mark("▂", "muted", "cache read"),
-    Mark("▅", "other", "cache write"),
+    Mark("▂", "muted", "cache rd"),
+    Mark("▅", "other", "cache wr"),
     Mark("▇", "warn", "output"),
 )
+
+
+def _legend_of(mark: Mark) -> Callable[[int], Line]:
+    return lambda _: legend([mark])
 
 
 class OverviewPane(Pane):
@@ -60,7 +66,7 @@ class OverviewPane(Pane):
             make.bounds("solve_low", "solve_high", 3),
             make.figure("reliable", f"pass^{k}"),
             make.figure("near_miss", "near miss", 6, "muted"),
-            make.figure("cost_per_trial", "$/trial"),
+            make.mean("cost_per_trial", "$/trial", "costed"),
             make.figure("cost_per_solve", "$/solve", 5, "muted"),
             make.figure("cost", "spent", 4, "muted"),
             make.figure("median_seconds", "median", 1),
@@ -70,18 +76,15 @@ class OverviewPane(Pane):
             unpriced = row["trials"] - row["costed"]
             return [
                 share(row["solved"], row["counted"], "solved"),
+                f"cost unknown for {unpriced:,}" * bool(unpriced),
                 uncertainty(row["solve_low"], row["solve_high"]),
                 plural(row["tasks"], "task"),
-                f"cost unknown for {unpriced:,}" * bool(unpriced),
+                f"near miss over {plural(row['counted'] - row['solved'], 'failure')}"
+                * (row["near_miss"] is not None),
                 f"pass^{k} over {plural(row['reliable_tasks'], 'cell')} of {k} or more trials",
             ]
 
-        note = ""
-        if (
-            list(self.by) == ["config"]
-            and frame.select((pl.col("tasks") < data.totals.tasks).any()).item()
-        ):
-            note = "Not every config has met every task, so these rates are not like for like."
+        note = f"{uneven_tasks(data.scope, self.by)} {price_note(data, 'cost')}".strip()
         subtitle = f"pass^{k}: solved {k} times out of {k}" if k > 1 else ""
         return groups.sheet(columns, facts, subtitle=subtitle, note=note)
 
@@ -106,14 +109,14 @@ class OverviewPane(Pane):
             return spans
 
         columns = [
-            *make.names(groups.keys, width=16),
+            *make.names(groups.keys, width=18),
             make.figure("tokens_per_trial", "per trial", roles="bold"),
             Column("", bar, 12, most=80, optional=1),
             *(
-                make.figure(part, title)
-                for part, title in zip(
-                    TOKEN_PARTS, ("input", "cache rd", "cache wr", "output"), strict=True
+                replace(
+                    make.figure(part, f"{mark.symbol} {mark.meaning}"), heading=_legend_of(mark)
                 )
+                for part, mark in zip(TOKEN_PARTS, _PART_MARKS, strict=True)
             ),
             make.figure("tokens", "total", 2),
             make.figure("cache_share", "cached"),
@@ -129,5 +132,8 @@ class OverviewPane(Pane):
             ]
 
         return groups.sheet(
-            columns, facts, subtitle=legend(_PART_MARKS), order=Order("tokens", True)
+            columns,
+            facts,
+            subtitle="the parts are totals over all trials",
+            order=Order("tokens", True),
         )

@@ -85,5 +85,5 @@ def _spots(
             yield _Spot(
                 cost + 6 * misleading + 0.4 * ink,
                 (start, row),
-                frozenset([*cells, (start + length, row)]),
+                frozenset([*cells, (start + length, row), (start + length + 1, row)]),
             )

@@ -37,6 +37,8 @@ def place(columns: Sequence[Column], width: int, first_cell: int = 0) -> list[Pl
                 hidden.add(id(cell))
                 room += cell.width + cell.gap
         placed = [each for each in placed if id(each) not in hidden]
+    while spare() < 0 and len(placed) > 1:
+        placed.pop()  # Better gone than cut: half a number reads as another number.
     _resize(placed, [max(each.column.width, each.column.most) for each in placed], max(spare(), 0))
     return placed
 

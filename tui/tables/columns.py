@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import polars as pl
 from rich.cells import cell_len
@@ -40,15 +41,26 @@ class Columns:
 
         return Column(title, draw, width, align="right", optional=optional, sort=name)
 
+    def mean(self, name: str, title: str, known: str, roles: str = "") -> Column:
+        """A mean per trial, starred where the `known` trials are fewer than all."""
+        column = self.figure(name, title, roles=roles)
+
+        def draw(row: Row, width: int) -> Line:
+            star = [Span("*", "warn bold")] if 0 < row[known] < row["trials"] else []
+            return [*star, *column.draw(row, width)]
+
+        is_partial = (self._frame[known] < self._frame["trials"]).any()
+        return replace(column, draw=draw, width=column.width + is_partial)
+
     def fraction(self, part: str, whole: str, title: str, optional: int = 0) -> Column:
-        digits = len(show(self._frame[whole].max(), Unit.COUNT))
+        digits = sum(len(show(self._frame[name].max(), Unit.COUNT)) for name in (part, whole))
 
         def draw(row: Row, _: int) -> Line:
             if row[part] is None or row[whole] is None:
                 return [Span(UNKNOWN, "faint")]
             return [Span(f"{row[part]:,}", "muted"), Span(f"/{row[whole]:,}", "faint")]
 
-        width = max(len(title), 2 * digits + 1)
+        width = max(len(title), digits + 1)
         return Column(title, draw, width, align="right", optional=optional, sort=part)
 
     def name(self, name: str, optional: int = 0, roles: str = "", width: int = 30) -> Column:
@@ -68,7 +80,8 @@ class Columns:
             if value is None:
                 return [Span("(none)", "faint")]
             if name == "config":
-                return [Span(self._names[value].within(room), roles)]
+                config = self._names[value]
+                return [Span(config.label if room >= most else config.heading(room), roles)]
             return [Span(shorten_middle(safe_line(value), room), roles)]
 
         return Column(
@@ -123,7 +136,7 @@ class Columns:
             room = width - len(first) - len(last)
             title = next(
                 title
-                for title in ("95% interval", "interval", "")
+                for title in ("95% interval", "interval", "CI", "")
                 if len(title) + 2 <= room or not title
             )
             return [Span(first, "faint"), Span(title.center(room)), Span(last, "faint")]

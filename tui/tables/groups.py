@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from ...analysis.caveats import partly_known
 from ...analysis.view import View
 from ...display import numbers
 from ...schemas.units import Unit
@@ -80,7 +81,7 @@ class Groups:
 
         def describe(cursor: Cursor) -> Line:
             figures = under(cursor)
-            said = facts(figures) if figures else ["no trials"]
+            said = [*facts(figures), _weighting(figures)] if figures else ["no trials"]
             title = [Span(self.title(cursor.row, cursor.config, short=True))]
             return joined([title, *([Span(fact, "muted")] for fact in said if fact)], DOT)
 
@@ -104,6 +105,19 @@ class Groups:
             subtitle,
             note,
         )
+
+
+def _weighting(row: Row) -> str:
+    """Why a rate isn't the fraction beside it."""
+    rate, part = ("fail_rate", "failed") if "fail_rate" in row else ("solve_rate", "solved")
+    if row.get(rate) is None or abs(row[rate] - row[part] / row["counted"]) < 0.0005:
+        return ""
+    return f"{numbers.rate(row[rate])} with repeats averaged first"
+
+
+def price_note(data: Data, column: str) -> str:
+    caveat = partly_known(data.scope, column)
+    return caveat and f"* {caveat}"
 
 
 def share(part: int, whole: int, what: str) -> str:

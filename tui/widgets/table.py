@@ -74,7 +74,18 @@ class Table(Panel[Sheet]):
     # Drawing
 
     def subtitle(self) -> Line:
-        return self.content.subtitle if self.content else []
+        if not (sheet := self.content):
+            return []
+        configs = _configs(sheet)
+        shown = [
+            p.column.config
+            for p in self._columns(sheet, self.inner_width)
+            if p.column.config is not None
+        ]
+        if len(shown) == len(configs):
+            return sheet.subtitle
+        first = configs.index(shown[0]) if shown else 0
+        return [Span(f"‹ configs {first + 1}–{first + len(shown)} of {len(configs)} ›", "warn")]
 
     def status(self) -> Line:
         cursor = self.cursor
@@ -109,18 +120,10 @@ class Table(Panel[Sheet]):
     def _headings(self, sheet: Sheet, width: int) -> Line:
         placed = self._columns(sheet, width)
         line: list[Span] = []
-        configs = _configs(sheet)
-        cells = [each.column.config for each in placed if each.column.config is not None]
-        previous = None
         for each in placed:
             column = each.column
             is_sorted = column.sort is not None and column.sort == self.order.column
             mark = ("▾" if self.order.descending else "▴") if is_sorted else ""
-            if cells and column.config == cells[0] != configs[0]:
-                mark = "‹"
-            elif cells and previous == cells[-1] != configs[-1]:
-                mark = "›"
-            previous = column.config
             is_current = is_sorted or (column.config is not None and column.config == self._config)
             title = column.heading(each.width) if column.heading else [Span(column.title)]
             cell = restyled(
@@ -180,7 +183,9 @@ class Table(Panel[Sheet]):
         self._config = stops[stop]
         self._first_cell = min(self._first_cell, max(stop - 1, 0))
         self._placed = (0, [])
-        while self._config not in (p.column.config for p in self._columns(sheet, self.inner_width)):
+        while self._first_cell < stop - 1 and self._config not in (
+            each.column.config for each in self._columns(sheet, self.inner_width)
+        ):
             self._first_cell += 1
             self._placed = (0, [])
         self.select(self._index)
@@ -223,12 +228,12 @@ class Table(Panel[Sheet]):
     async def action_sort(self) -> None:
         if not (sheet := self.content):
             return
-        shown = {column.sort: column.title for column in reversed(sheet.columns) if column.sort}
-        names = dict.fromkeys([*reversed(shown), *sheet.units])
+        shown = {column.sort: column.title for column in sheet.columns if column.sort}
         choices = [
-            Choice(shown.get(name, name), name if shown.get(name, name) != name else "", name)
-            for name in names
+            Choice(title or name, name * (title != name), name) for name, title in shown.items()
         ]
+        others = (name for name in sheet.units if name not in {*shown, *shown.values()})
+        choices += [Choice(name, "", name) for name in others]
         await pick_from(
             self, "Sort by", [*choices, Choice("the usual order", "", "")], self._sort_by
         )

@@ -1,0 +1,28 @@
+"""What a reader must know before trusting a comparison of groups."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from .scope import COUNTED, Scope, collect
+
+_WHO = {"config", "label", "harness", "model", "effort", "variant", "run"}
+"""Groupings that are read as a contest on the same tasks."""
+_AMOUNTS = {"cost": "Cost", "seconds": "Time", "tokens": "The token count"}
+
+
+def uneven_tasks(scope: Scope, by: Sequence[str]) -> str:
+    if not _WHO.issuperset(by):
+        return ""
+    met = collect(scope.trials.filter(COUNTED).select(*by, "task").unique())
+    if met.height == met["task"].n_unique() * met.select(by).n_unique():
+        return ""
+    return f"Not every {' and '.join(by)} has met every task, so the rates are not like for like."
+
+
+def partly_known(scope: Scope, column: str) -> str:
+    unknown = collect(scope.trials.select(pl.col(column).null_count())).item()
+    if unknown in (0, scope.size):
+        return ""
+    share = f"{unknown:,} of {scope.size:,} trials"
+    return f"{_AMOUNTS[column]} is unknown for {share}; means are of the rest."
