@@ -4,6 +4,11 @@ import polars as pl
 
 from .scope import ROW, SOLVED
 
+GIST = "_gist"
+"""A trial's complaint on one line, without its ids, times and folders."""
+PATTERN = "_pattern"
+"""The gist without its numbers: what two complaints share when they are the same one."""
+
 _COMPARED_CHARACTERS = 2000
 
 _RANDOM_PARTS = (
@@ -45,9 +50,11 @@ def gist(text: pl.Expr) -> pl.Expr:
     return pl.coalesce(first + " … " + thrown, text).str.replace_all(r"\s+", " ")
 
 
-def pattern(complaint: pl.Expr) -> pl.Expr:
-    """What two complaints share when they are the same complaint."""
-    return gist(without_ids(complaint)).str.replace_all(_NUMBER, "<n>")
+def with_gist(trials: pl.DataFrame) -> pl.DataFrame:
+    """Adds `GIST` and `PATTERN`."""
+    short = gist(without_ids(pl.col("complaint")))
+    trials = trials.with_columns(short.alias(GIST))
+    return trials.with_columns(pl.col(GIST).str.replace_all(_NUMBER, "<n>").alias(PATTERN))
 
 
 def complaints(trials: pl.DataFrame) -> pl.Series:

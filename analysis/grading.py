@@ -6,7 +6,7 @@ from ..schemas.run import Run
 from ..schemas.settings import Grading
 from ..schemas.trials import COLUMNS, EXCLUDED, UNGRADED_FAILS
 from .causes import cause
-from .complaints import complaints
+from .complaints import complaints, with_gist
 from .scope import CELL, CELL_COLUMNS, CLUSTER, COUNTED, ROW, Scope
 
 EXPLANATIONS = frozenset({"cause", "complaint"})
@@ -51,7 +51,7 @@ def grade(run: Run, grading: Grading, *, explain: bool = True) -> Scope:
         .collect()
     )
     if explain:
-        trials = trials.with_columns(complaints(trials)).with_columns(cause=cause())
+        trials = with_gist(trials.with_columns(complaints(trials))).with_columns(cause=cause())
     return Scope(trials.rechunk(), grading.k or _usual_cell_size(trials))
 
 

@@ -1,7 +1,7 @@
 import polars as pl
 
 from ...schemas.units import Unit
-from ..complaints import pattern
+from ..complaints import PATTERN
 from ..scope import SOLVED
 from ..view import Request, View
 
@@ -9,7 +9,7 @@ UNSOLVED_OR_UNGRADED = ~SOLVED & (pl.col("outcome") != "excluded")
 
 
 def _with_pattern(trials: pl.LazyFrame) -> pl.LazyFrame:
-    return trials.filter(UNSOLVED_OR_UNGRADED).with_columns(pattern=pattern(pl.col("complaint")))
+    return trials.filter(UNSOLVED_OR_UNGRADED).with_columns(pattern=PATTERN)
 
 
 def _query(request: Request) -> pl.LazyFrame:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from ...analysis.complaints import pattern
+from ...analysis.complaints import PATTERN
 from ...analysis.scope import SOLVED
 from ...analysis.views import checks
 from ...analysis.views.complaints import COMPLAINTS, UNSOLVED_OR_UNGRADED
@@ -99,12 +99,7 @@ def complaints_sheet(data: Data, within: Sequence[pl.Expr] = (), about: str = ""
 
     def open_trials(cursor: Cursor) -> Page:
         wanted = cursor.row["pattern"]
-        complaint = pl.when(UNSOLVED_OR_UNGRADED).then("complaint")
-        conditions = [
-            *within,
-            UNSOLVED_OR_UNGRADED,
-            pattern(complaint).eq_missing(pl.lit(wanted, pl.String)),
-        ]
+        conditions = [*within, UNSOLVED_OR_UNGRADED, pl.col(PATTERN).eq_missing(pl.lit(wanted))]
         return TrialListPage(wanted or "no complaint", conditions)
 
     def draw(row: Row, _: int) -> Line:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from ...analysis.scope import Scope
+from ...analysis.complaints import GIST
+from ...analysis.scope import Scope, collect
 from ...analysis.views.trials import TRIALS
 from ...display import numbers
 from ..data import Data
@@ -20,6 +21,7 @@ def trial_sheet(data: Data, scope: Scope, open: Callable[[Cursor], Page | None])
     """Unsolved trials come first. What all of the rows share gets no column."""
     frame = TRIALS(scope)
     units = TRIALS.units(frame)
+    frame = frame.hstack(collect(scope.trials.select(GIST)))
     make = Columns(frame, units, data.names)
     is_solved = pl.col("outcome") == "solved"
     varies = frame.select(
@@ -46,7 +48,7 @@ def trial_sheet(data: Data, scope: Scope, open: Callable[[Cursor], Page | None])
         make.figure("seconds", "time", 1),
         make.figure("tokens", "tokens", 5),
         make.fraction("tool_errors", "tool_calls", "tool err", 4),
-        *([make.prose("complaint", "complaint", 24, 3, "muted")] if has_complaints else []),
+        *([make.prose(GIST, "complaint", 24, 3, "muted")] if has_complaints else []),
     ]
     counts = dict(frame["outcome"].value_counts().iter_rows())
     subtitle = joined(
@@ -73,7 +75,7 @@ def _describe(cursor: Cursor) -> Line:
     row = cursor.row
     place = [Span(f"{cursor.index + 1:,} of {len(cursor.sheet):,}", "muted")]
     if row["complaint"]:
-        return joined([place, verdict(row), [Span(numbers.text(row["complaint"]), "muted")]], DOT)
+        return joined([place, verdict(row), [Span(numbers.text(row[GIST]), "muted")]], DOT)
     return joined(
         [place, verdict(row), [Span(row["task"], "muted")], [Span(row["label"] or "", "muted")]],
         DOT,

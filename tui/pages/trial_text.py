@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from ...analysis.complaints import GIST
 from ...display import numbers
 from ...display.numbers import show
 from ...display.text import safe_line
@@ -92,7 +93,7 @@ def _complaint(trial: Row, width: int) -> list[Line]:
     complaint = trial["complaint"]
     if not complaint or complaint in (text.strip() for text in (trial["diagnostics"] or ())[:4]):
         return []
-    lines = paragraph(safe_line(complaint, 3 * width - 20), width, "bad", [Span("▶ ", "bad")])
+    lines = paragraph(safe_line(trial[GIST], 3 * width - 20), width, "bad", [Span("▶ ", "bad")])
     return [[Span("Complaint", "bold")], *lines, []]
 
 
