@@ -3,7 +3,7 @@
 import polars as pl
 
 from ..schemas.run import Run
-from ..schemas.settings import Grading
+from ..schemas.settings import NOISE, Grading
 from ..schemas.trials import COLUMNS, EXCLUDED, UNGRADED_FAILS
 from .causes import cause
 from .complaints import complaints, with_gist
@@ -12,7 +12,7 @@ from .scope import CELL, CELL_COLUMNS, CLUSTER, COUNTED, ROW, Scope
 EXPLANATIONS = frozenset({"cause", "complaint"})
 """The columns that cost a pass over all diagnostics."""
 
-CHECK_PASSED = pl.element().struct.field("score") >= 1
+CHECK_PASSED = pl.element().struct.field("score") >= 1 - NOISE
 
 
 def grade(run: Run, grading: Grading, *, explain: bool = True) -> Scope:
@@ -21,7 +21,7 @@ def grade(run: Run, grading: Grading, *, explain: bool = True) -> Scope:
     ungraded_fails = (
         pl.col(UNGRADED_FAILS) if grading.ungraded is None else pl.lit(grading.ungraded == "fail")
     )
-    has_checks = pl.when(checks.len() > 0)
+    has_checks = pl.when(checks.eval(CHECK_PASSED.is_not_null()).list.any())
     failing = checks.filter(~CHECK_PASSED)
     trials = (
         run.records.lazy()
@@ -36,12 +36,16 @@ def grade(run: Run, grading: Grading, *, explain: bool = True) -> Scope:
             .then(pl.lit("excluded"))
             .when(score.is_null())
             .then(pl.lit("ungraded"))
-            .when(score >= grading.threshold)
+            .when(score >= grading.threshold - NOISE)
             .then(pl.lit("solved"))
             .otherwise(pl.lit("failed")),
-            checks_total=has_checks.then(checks.len()).cast(pl.Int64),
+            checks_total=has_checks.then(
+                checks.eval(CHECK_PASSED).list.drop_nulls().list.len()
+            ).cast(pl.Int64),
             checks_passed=has_checks.then(checks.eval(CHECK_PASSED).list.sum()).cast(pl.Int64),
-            failed_check=failing.list.first().struct.field("check"),
+            failed_check=pl.when(score.is_not_null()).then(
+                failing.list.first().struct.field("check")
+            ),
         )
         .with_columns(
             _solved=outcome == "solved",

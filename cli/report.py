@@ -1,5 +1,6 @@
 """`benchview report`: one view, printed."""
 
+import sys
 from argparse import Namespace
 from dataclasses import replace
 
@@ -22,7 +23,9 @@ def run(arguments: Namespace) -> int:
     frame = query.answer(scope)
     units = view.units(frame, arguments.x)
     keys = frame.columns[: len({name.lower() for name in by or view.by})]
-    notes = query.caveats(scope) if arguments.format in ("table", "md") else []
+    notes = (
+        query.caveats(scope) if arguments.format in ("table", "md") or sys.stderr.isatty() else []
+    )
     if not scope.size:
         notes = [f"nothing to show: {why_empty(replace(scope, mask=None), arguments.where)}"]
     elif frame.is_empty():

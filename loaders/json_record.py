@@ -50,12 +50,27 @@ def validate(model: type[Model], value: Any) -> tuple[Model, list[str]]:
     try:
         return model.model_validate(fields), []
     except ValidationError as failure:
-        errors = {error["loc"][:1]: error for error in failure.errors(include_url=False)}
+        errors = failure.errors(include_url=False)
     optional = {(name,) for name, field in model.model_fields.items() if not field.is_required()}
-    if fatal := [error for place, error in errors.items() if place not in optional]:
+    if fatal := [error for error in errors if error["loc"][:1] not in optional]:
         raise BadRecord(_describe(fatal))
-    record, _ = validate(model, {name: fields[name] for name in fields if (name,) not in errors})
-    return record, [f"{_describe([error])}; left unknown" for error in errors.values()]
+    # Two levels down at most: one check, one diagnostic, one count of tokens.
+    bad = {error["loc"][:2] for error in errors}
+    kept = {name: _without(fields[name], name, bad) for name in fields if (name,) not in bad}
+    record, _ = validate(model, kept)
+    firsts = {error["loc"][0]: error for error in reversed(errors)}
+    return record, [f"{_describe([error])}; left unknown" for error in firsts.values()]
+
+
+def _without(value: Any, name: str, bad: set[tuple[int | str, ...]]) -> Any:
+    if isinstance(value, dict):
+        items = cast(dict[str, Any], value).items()
+        return {key: None if (name, key) in bad else each for key, each in items}
+    if isinstance(value, list):
+        return [
+            each for index, each in enumerate(cast(list[Any], value)) if (name, index) not in bad
+        ]
+    return value
 
 
 def _describe(errors: list[ErrorDetails]) -> str:

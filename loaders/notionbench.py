@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from ..schemas.errors import BenchviewError
 from ..schemas.run import Problem, Run
 from ..schemas.trials import EXCLUDED, TOKEN_PARTS, UNGRADED_FAILS, UTC_TIME, conform
 from .json_record import BadRecord, NotJson, parse_json, validate
@@ -16,9 +17,11 @@ if TYPE_CHECKING:
     from ..schemas.notionbench import ConfigSpec, ResultRow
 
 RESULTS = "results.jsonl"
+RETIRED = "results.superseded.jsonl"
 SPEC = "run-spec.json"
 MAX_SPEC_BYTES = 64 * 2**20
 
+_PLAIN_TIME = r"^2\d{3}-\d\d-\d\dT\d\d:\d\d:[0-5]\d(\.\d{1,6})?(Z|[+-]\d\d:\d\d)$"
 _TEXT_FIELDS = (
     "taskId configId docsCondition runId suite family stage configLabel harness model "
     "reasoningEffort scoreError status error startedAt finishedAt trialDir"
@@ -65,7 +68,8 @@ ROWS = RowFormat(
         pl.col("score") <= 1,
         (pl.col("subscores").map.values().list.max() <= 1).fill_null(True),
         *(
-            pl.col(field).is_null() | _time(field).dt.year().is_between(1970, 9998)
+            pl.col(field).is_null()
+            | (pl.col(field).str.contains(_PLAIN_TIME) & _time(field).is_not_null())
             for field in ("startedAt", "finishedAt")
         ),
     ),
@@ -83,6 +87,8 @@ def name_of(file: Path) -> str:
 
 
 def load(file: Path, name: str, progress: Progress) -> Run:
+    if file.name == RETIRED:
+        raise BenchviewError(f"{file}: holds retired trials, which are in no rate; open its folder")
     rows = read_jsonl(file, ROWS, progress)
     is_undescribed = any(
         rows.frame[field].has_nulls() for field in ("configLabel", "harness", "model")

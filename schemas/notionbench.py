@@ -6,6 +6,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from .settings import NOISE
+
 
 def _refuse_flag(value: Any) -> Any:
     if isinstance(value, bool):
@@ -15,6 +17,15 @@ def _refuse_flag(value: Any) -> Any:
 
 def _unknown_if_nan(value: Any) -> Any:
     return None if isinstance(value, float) and math.isnan(value) else _refuse_flag(value)
+
+
+def _denoised(value: Any) -> Any:
+    """Weights that sum to 1 can come to 1.0000000000000002."""
+    return 1.0 if isinstance(value, float) and 1 < value < 1 + NOISE else value
+
+
+def _flag_as_score(value: Any) -> Any:
+    return float(value) if isinstance(value, bool) else value
 
 
 def _in_utc(time: datetime) -> datetime:
@@ -30,7 +41,7 @@ _NUMBER = BeforeValidator(_unknown_if_nan)
 Name = Annotated[str, Field(min_length=1)]
 Count = Annotated[Annotated[int, Field(ge=0, lt=MAX_NUMBER)] | None, _NUMBER]
 Amount = Annotated[Annotated[float, Field(ge=0, lt=MAX_NUMBER)] | None, _NUMBER]
-Share = Annotated[float, Field(ge=0, le=1)]
+Share = Annotated[Annotated[float, Field(ge=0, le=1)] | None, _NUMBER, BeforeValidator(_denoised)]
 Time = Annotated[datetime, AfterValidator(_in_utc)] | None
 
 
@@ -55,7 +66,7 @@ class ResultRow(_Model):
     configId: Name
     docsCondition: Name
     trial: Annotated[int, Field(ge=0, lt=MAX_NUMBER), BeforeValidator(_refuse_flag)]
-    score: Annotated[Share | None, _NUMBER]
+    score: Share
     v: Count = None
     runId: str | None = None
     suite: str | None = None
@@ -67,7 +78,7 @@ class ResultRow(_Model):
     reasoningEffort: str | None = None
     scored: bool | None = None
     scoreError: str | None = None
-    subscores: dict[str, Share | None] | None = None
+    subscores: dict[str, Annotated[Share, BeforeValidator(_flag_as_score)]] | None = None
     diagnostics: list[str] | None = None
     status: str | None = None
     error: str | None = None
@@ -80,6 +91,11 @@ class ResultRow(_Model):
     startedAt: Time = None
     finishedAt: Time = None
     trialDir: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _ignore_the_score_if_unscored(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        return {**fields, "score": None} if fields.get("scored") is False else fields
 
     @model_validator(mode="after")
     def _has_a_score_if_scored(self) -> Self:

@@ -5,6 +5,9 @@ from typing import Literal, get_args
 
 from .errors import BenchviewError
 
+NOISE = 1e-9
+"""Scores this close are equal: a sum of weights can miss 1 by a rounding error."""
+
 Ungraded = Literal["fail", "skip"]
 
 

@@ -41,6 +41,7 @@ class Benchview(App[BenchviewError | None]):
         self._paths, self._grading, self._where = paths, grading or Grading(), where
         self._loading = LoadingScreen(" + ".join(map(str, paths)))
         self._typed_ahead: list[events.Key] = []
+        self._has_quit = False
         self.dashboard: Dashboard | None = None
         self.animation_level = "none"
         for name in ("dark", "light"):
@@ -87,7 +88,7 @@ class Benchview(App[BenchviewError | None]):
             await super().on_event(event)
         elif self.dashboard:
             await self.dashboard.caught_up()
-            if not await press(self, event):
+            if not self._has_quit and self.is_running and not await press(self, event):
                 await super().on_event(event)
         elif event.key == "ctrl+c" or (event.key == "q" and not self._is_typing_ahead()):
             self.exit()
@@ -96,6 +97,11 @@ class Benchview(App[BenchviewError | None]):
 
     def _is_typing_ahead(self) -> bool:
         return any(key.character == "/" for key in self._typed_ahead)
+
+    async def action_quit(self) -> None:
+        # Keys that arrived with this one are still queued.
+        self._has_quit = True
+        self.exit()
 
     def action_switch_theme(self) -> None:
         self.theme = "light" if self.theme == "dark" else "dark"

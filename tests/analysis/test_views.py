@@ -163,3 +163,8 @@ def test_sorting_puts_unknowns_last_either_way(load):
     )
     assert list(keyed(run, sort="cost")) == ["b", "c", "a"]
     assert list(keyed(run, sort="-COST")) == ["c", "b", "a"]
+
+
+def test_a_verifier_that_crashed_blames_no_check(load):
+    run = load([row(subscores={"a": 1}), row(trial=2, score=0, scored=False, subscores={"a": 0})])
+    assert [(check["trials"], check["failed"]) for check in records(run, "checks")] == [(1, 0)]

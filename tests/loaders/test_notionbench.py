@@ -90,3 +90,29 @@ def test_a_damaged_spec_costs_only_what_it_held(tmp_path, damage):
     run = benchview.load(tmp_path)
     assert (keyed(run)["c"]["solve_rate"], run.skipped) == (0.5, 0)
     assert [problem.file.name for problem in run.problems] == ["run-spec.json"]
+
+
+def test_a_bad_nested_value_costs_only_itself(load):
+    fields = {
+        "subscores": {"a": 0, "b": "x", "c": True, "d": float("nan")},
+        "diagnostics": ["kept", None],
+        "tokens": {"inputTokens": 5, "outputTokens": 1, "reasoningOutputTokens": -1},
+    }
+    trial = only_trial(load([row(score=0, **fields)]))
+    assert (trial["checks_passed"], trial["checks_total"]) == (1, 2)
+    assert (trial["complaint"], trial["tokens"]) == ("kept", 6)
+
+
+def test_rounding_noise_and_an_unused_score_lose_no_row(load):
+    unscored = {key: value for key, value in row("d", scored=False).items() if key != "score"}
+    rows = [row("a", score=1 + 2e-16), row("b", score=1 - 2e-16), row("c", score=-1, scored=False)]
+    (summary,) = records(load([*rows, unscored]))
+    assert (summary["trials"], summary["solved"], summary["ungraded"]) == (4, 2, 2)
+
+
+def test_retired_rows_are_not_opened_as_a_run(tmp_path):
+    retired = (write_run(tmp_path, [row()]) / "results.jsonl").rename(
+        tmp_path / notionbench.RETIRED
+    )
+    with pytest.raises(benchview.BenchviewError, match="retired"):
+        benchview.load(retired)

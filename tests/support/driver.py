@@ -18,7 +18,8 @@ class Driver:
         for _ in range(2):
             await self.pilot.pause(0)
             while any(
-                not w.is_finished and w.group not in ("planning", "ahead") for w in self.app.workers
+                not w.is_finished and w.group not in ("planning", "ahead", "rehearsal")
+                for w in self.app.workers
             ):
                 await asyncio.sleep(0.005)
         await self.pilot.pause(0.02)

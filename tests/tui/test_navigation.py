@@ -1,8 +1,10 @@
+import asyncio
 import csv
 import re
 from random import Random
 
 import pytest
+from textual import events
 
 from benchview import BenchviewError
 from benchview.tui.app import Benchview
@@ -145,9 +147,9 @@ async def test_copy_and_export(small, tmp_path, monkeypatch):
         await user.choose("e", "")
         assert "Exported 2 rows" in user.status
         with (tmp_path / "benchview-overview-tasks.csv").open() as file:
-            assert [(r["task"], r["solve_rate of beta"]) for r in csv.DictReader(file)] == [
-                ("do-api-1", "0.0"),
-                ("do-cli-2", "1.0"),
+            assert [(r["task"], r["solved of beta"]) for r in csv.DictReader(file)] == [
+                ("do-api-1", "0"),
+                ("do-cli-2", "1"),
             ]
         await user.choose("e", "benchview-overview-tasks.csv")
         assert "exists already" in user.status
@@ -207,3 +209,22 @@ async def test_random_keys_and_sizes_break_nothing(seed, tmp_path, monkeypatch):
             if random.random() < 0.2:
                 await user.pilot.resize_terminal(random.randint(20, 200), random.randint(6, 60))
         assert user.app.is_running
+
+
+async def test_looking_at_the_filter_again_leaves_nothing_stale():
+    async with dashboard(SAMPLE) as user:
+        await user.filter("codex")
+        await user.press("/")
+        await user.pilot.pause(0.3)
+        await user.press("escape")
+        await user.choose("g", "surface")
+        assert "Cedar" not in user.cursor
+
+
+async def test_keys_that_arrive_with_quit_are_dropped():
+    async with dashboard(SAMPLE) as user:
+        for key in ("q", "j", "enter", "S"):
+            user.app.post_message(events.Key(key, None))
+        while user.app.is_running:
+            await asyncio.sleep(0.01)
+    assert user.app.return_code == 0

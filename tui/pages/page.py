@@ -1,8 +1,8 @@
 """A screenful of panels: a pane, or something that was opened from one."""
 
+import asyncio
 import traceback
 from collections.abc import Sequence
-from functools import partial
 from typing import Any, ClassVar, Protocol, cast
 
 import polars as pl
@@ -20,6 +20,7 @@ from ..widgets.panel import Deck, Empty, Panel
 
 ASKED = "asked"
 """The group of the workers that answer a key. The next key waits for them."""
+Ready = dict[Panel[Any], Any]
 
 
 class _Navigator(Protocol):
@@ -45,58 +46,70 @@ class Page(Vertical):
             p for part in parts for p in (part.panels if isinstance(part, Deck) else [part])
         ]
         self._current = next(panel for panel in self.panels if panel.can_focus)
-        self._rehearsed: tuple[Data | None, dict[Panel[Any], Any]] = (None, {})
+        self._rehearsal: tuple[Data | None, Ready] = (None, {})
+        self._is_ready = asyncio.Event()
         self._latest: dict[Panel[Any], object] = {}
 
     def compose(self) -> ComposeResult:
         yield from self._parts
 
+    def on_mount(self) -> None:
+        self._is_ready.set()
+
     def load(self, data: Data, group: str = ASKED) -> None:
+        rehearsed, ready = self._rehearsal
         if data is not self.data:
             self.data = data
-            self.reload(*self.panels, group=group)
+            self.reload(*self.panels, group=group, ready=ready if rehearsed is data else None)
 
-    def reload(self, *panels: Panel[Any], group: str = ASKED) -> None:
+    def reload(self, *panels: Panel[Any], group: str = ASKED, ready: Ready | None = None) -> None:
+        """Fills these panels again, as after a change of the page's own settings."""
+        self._rehearsal = (None, {})
         if not (data := self.data):
             return
-        ready = self._rehearsed[1] if self._rehearsed[0] is data else {}
-        self._rehearsed = (None, {})
         request = object()
         self._latest |= dict.fromkeys(panels, request)
 
+        def is_wanted(panel: Panel[Any]) -> bool:
+            return self._latest[panel] is request
+
         async def fill() -> None:
-            narrowed = (
-                await in_background(lambda: data.within(self.within)) if self.within else data
-            )
             # One at a time, the visible first: each is drawn while the next is worked out.
-            for panel in sorted(panels, key=lambda panel: not panel.display):
-                if self._latest[panel] is request:
-                    prepare = partial(self._prepare, narrowed, panel)
-                    content = ready.get(panel) or await in_background(prepare)
-                    if self._latest[panel] is request:
-                        panel.present(content)
-                        self.loaded(panel)
+            for panel in filter(is_wanted, sorted(panels, key=lambda panel: not panel.display)):
+                content = (ready or {}).get(panel) or await self._prepare(data, panel)
+                await self._is_ready.wait()
+                if is_wanted(panel) and panel.is_attached:
+                    panel.present(content)
+                    self.loaded(panel)
 
         self.run_worker(fill, group=group)
 
     def rehearse(self, data: Data) -> None:
-        """Works the panels out, off the UI thread, in case `data` is loaded next."""
-        ready: dict[Panel[Any], Any] = {}
-        self._rehearsed = (data, ready)
-        narrowed = data.within(self.within)
-        for panel in self.panels:
-            if self._rehearsed[0] is data:
-                ready[panel] = self._prepare(narrowed, panel)
+        """Works the panels out ahead, in case `data` is loaded next."""
+
+        async def work_out() -> None:
+            for panel in self.panels:
+                ready[panel] = await self._prepare(data, panel)
+
+        if data is not self.data and data is not self._rehearsal[0]:
+            ready: Ready = {}
+            self._rehearsal = (data, ready)
+            self.run_worker(work_out, group="rehearsal", exclusive=True)
 
     def loaded(self, panel: Panel[Any]) -> None:
         """Called once a panel has its content."""
 
-    def _prepare(self, data: Data, panel: Panel[Any]) -> Any:
+    async def _prepare(self, data: Data, panel: Panel[Any]) -> Any:
         """A query that fails costs only its own panel."""
-        if self.NEEDS_TRIALS and not data.scope.size:
-            return Empty(_why_no_trials(data) if panel is self.panels[0] else "")
+
+        def prepare() -> Any:
+            narrowed = data.within(self.within)
+            if self.NEEDS_TRIALS and not narrowed.scope.size:
+                return Empty(_why_no_trials(data) if panel is self.panels[0] else "")
+            return panel.prepare(narrowed)
+
         try:
-            return panel.prepare(data)
+            return await in_background(prepare)
         except BenchviewError as error:
             return Empty(f"Nothing to show: {error}.")
         except Exception as error:
@@ -105,7 +118,7 @@ class Page(Vertical):
 
     async def open(self, page: "Page") -> None:
         page.within = [*self.within, *page.within]
-        await cast(_Navigator, self.screen).open(page)
+        await cast(_Navigator, self.parent).open(page)
 
     @property
     def current(self) -> Panel[Any]:

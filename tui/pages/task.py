@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import polars as pl
 
+from ...analysis.checks import STATE, had
 from ...analysis.complaints import PATTERN
-from ...analysis.scope import SOLVED
 from ...analysis.views import checks
 from ...analysis.views.complaints import COMPLAINTS, UNSOLVED_OR_UNGRADED
 from ...display import numbers
@@ -15,10 +15,10 @@ from ..data import Data
 from ..line import Line, Span
 from ..tables.columns import Columns
 from ..tables.grid import CHECK_MARKS, legend, under, with_marks
-from ..tables.groups import Groups, share
 from ..tables.sheet import Cursor, Row, Sheet
 from ..widgets.panel import Deck, Empty
 from ..widgets.table import Table
+from .groups import Groups, share
 from .page import Page
 from .trial_list import TrialListPage, trials_table
 
@@ -60,7 +60,7 @@ def checks_sheet(data: Data, within: Sequence[pl.Expr] = ()) -> Sheet | Empty:
         has_failures = (
             figures["failed"] if config is None else figures["solved"] < figures["counted"]
         )
-        conditions = [*within, checks.failed(check) if has_failures else checks.ran(check)]
+        conditions = [*within, had(check, passed=not has_failures)]
         conditions += [] if config is None else [pl.col("config") == config]
         return TrialListPage(
             f"{'failed' if has_failures else 'passed'} {groups.title(cursor.row, config)}",
@@ -74,27 +74,19 @@ def checks_sheet(data: Data, within: Sequence[pl.Expr] = ()) -> Sheet | Empty:
         *([make.figure("failed_on_solved", "solved!", roles="warn")] if has_odd else []),
         make.fraction("failed", "trials", "failed", 1),
     ]
-    mark = (
-        pl.when(~pl.col("_failed"))
-        .then(0)
-        .when(SOLVED)
-        .then(3)
-        .when(pl.col("check") == pl.col("failed_check"))
-        .then(1)
-        .otherwise(2)
-    )
     sheet = groups.sheet(
         columns, facts, subtitle=legend(CHECK_MARKS[: 3 + has_odd]), open=open_trials
     )
     sheet = replace(sheet, start=groups.frame["failed_first"].arg_max() or 0)
-    trials = checks.a_row_per_check(data.scope.trials).with_columns(_mark=mark)
+    trials = checks.judged_checks(data.scope.trials).with_columns(_mark=STATE.to_physical())
     return with_marks(sheet, data.names, trials, CHECK_MARKS, at=len(columns))
 
 
 def complaints_sheet(data: Data, within: Sequence[pl.Expr] = (), about: str = "") -> Sheet | Empty:
     groups = Groups(data.within(within), COMPLAINTS, ["pattern"])
     if groups.frame.is_empty():
-        return Empty(f"No complaints: every trial{f' of {about}' if about else ''} was solved.")
+        trials = "matching trial" if data.where else f"trial of {about}" if about else "trial"
+        return Empty(f"No complaints: every {trials} was solved.")
     make = groups.columns
 
     def open_trials(cursor: Cursor) -> Page:

@@ -6,6 +6,8 @@ from typing import ClassVar, Self
 import polars as pl
 from textual.binding import BindingType
 
+from ...analysis.checks import STATE, a_row_per_check
+from ...analysis.scope import ROW, collect
 from .. import keys
 from ..data import Data
 from ..flash import Flash
@@ -55,8 +57,11 @@ class TrialPage(Page):
         return Text(lambda width: facts(trial, width), [place])
 
     def _evidence_text(self, data: Data) -> Text | Empty:
-        trial = self._trial(data)
-        return Text(lambda width: evidence(trial, data.whole.columns, width)) if trial else _GONE
+        if not (trial := self._trial(data)):
+            return _GONE
+        itself = data.whole.everything.lazy().slice(trial[ROW], 1)
+        checks = collect(a_row_per_check(itself).select("check", "_check_score", STATE)).rows()
+        return Text(lambda width: evidence(trial, checks, data.whole.columns, width))
 
     def _others_sheet(self, data: Data) -> Sheet | Empty:
         if not (trial := self._trial(data)):

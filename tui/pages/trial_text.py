@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
+from ...analysis.checks import STATES
 from ...analysis.complaints import GIST
 from ...display import numbers
 from ...display.numbers import show
 from ...display.text import safe_line
 from ...schemas.trials import COLUMNS, TOKEN_PARTS
 from ..line import Line, Span, flow
-from ..tables.grid import CHECK_MARKS
+from ..tables.grid import CHECK_MARKS, Mark
 from ..tables.sheet import Row
 from ..widgets.document import paragraph
 from .trial_sheet import verdict
+
+Checks = Sequence[tuple[str, float | None, str | None]]
+"""Each with its score and its state."""
 
 
 def facts(trial: Row, width: int) -> list[Line]:
@@ -49,9 +53,9 @@ def facts(trial: Row, width: int) -> list[Line]:
     return [*flow(headline, width, " · "), *flow(figures, width)]
 
 
-def evidence(trial: Row, columns: Sequence[str], width: int) -> list[Line]:
+def evidence(trial: Row, checks: Checks, columns: Sequence[str], width: int) -> list[Line]:
     return [
-        *_checks(trial, width),
+        *_checks(trial, checks, width),
         [],
         *_complaint(trial, width),
         *_diagnostics(trial, width),
@@ -60,31 +64,22 @@ def evidence(trial: Row, columns: Sequence[str], width: int) -> list[Line]:
     ]
 
 
-def _checks(trial: Row, width: int) -> Iterator[Line]:
+def _checks(trial: Row, checks: Checks, width: int) -> Iterator[Line]:
     if not trial["checks"]:
         yield [Span("The verifier reported no checks.", "muted")]
         return
-    passed, root, cascade, on_solved = CHECK_MARKS
-    summary = f"  {trial['checks_passed']} of {trial['checks_total']} passed"
+    judged = [state for *_, state in checks if state]
+    summary = f"  {judged.count('passed')} of {len(judged)} passed" if judged else "  no verdict"
     if trial["failed_check"] is not None:
         summary += f", first to fail: {trial['failed_check']}"
     yield [Span("Checks", "bold"), Span(summary, "muted")]
     items: list[Line] = []
-    for check in trial["checks"]:
-        name, score = check["check"], check["score"]
-        if score is None:
-            items.append([Span(f"? {name}", "faint")])
-            continue
-        failed = (
-            on_solved
-            if trial["outcome"] == "solved"
-            else root
-            if name == trial["failed_check"]
-            else cascade
+    for name, score, state in checks:
+        mark = CHECK_MARKS[STATES.index(state)] if state else Mark("?", "faint", "no verdict")
+        partial = f" ({numbers.number(score)})" if score and score < 1 else ""
+        items.append(
+            [mark.span, Span(f" {name}{partial}", "" if state == "passed" else mark.roles)]
         )
-        mark = passed if score >= 1 else failed
-        partial = f" ({numbers.number(score)})" if 0 < score < 1 else ""
-        items.append([mark.span, Span(f" {name}{partial}", "" if mark is passed else mark.roles)])
     yield from flow(items, width)
 
 

@@ -10,8 +10,8 @@ from ...analysis.views.tasks import TASKS
 from ...display.numbers import plural
 from ..data import Data
 from ..line import Line, Span
+from ..pages.groups import Groups, share
 from ..pages.task import TaskPage, checks_sheet, complaints_sheet
-from ..tables.groups import Groups, share
 from ..tables.sheet import Column, Row, Sheet
 from ..widgets.panel import Deck, Empty, Panel
 from ..widgets.table import Table

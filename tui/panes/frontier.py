@@ -14,8 +14,8 @@ from ...display import numbers
 from .. import keys
 from ..data import Data
 from ..line import Line, Span
+from ..pages.groups import Groups, price_note, share, uncertainty
 from ..plot.scatter import Chart, Point
-from ..tables.groups import Groups, price_note, share, uncertainty
 from ..tables.sheet import Column, Row, Sheet
 from ..widgets.panel import Deck, Empty, Panel
 from ..widgets.scatter import Scatter

@@ -15,10 +15,10 @@ from ...schemas.trials import TOKEN_PARTS
 from ...schemas.units import Unit
 from ..data import Data
 from ..line import Line, Span
+from ..pages.groups import Groups, price_note, share, uncertainty
+from ..pages.task_grid import task_grid
 from ..tables.grid import Mark, legend
-from ..tables.groups import Groups, price_note, share, uncertainty
 from ..tables.sheet import Column, Order, Row, Sheet
-from ..tables.task_grid import task_grid
 from ..widgets.panel import Deck, Empty, Panel
 from ..widgets.table import Table
 from .pane import Pane

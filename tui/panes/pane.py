@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from textual.binding import BindingType
 
 from .. import keys
-from ..pages.page import ASKED, Page
+from ..pages.page import ASKED, Page, Ready
 from ..screens.picker import Choice, matching, pick
 from ..tables.sheet import Row
 from ..widgets.panel import Deck, Panel
@@ -43,11 +43,11 @@ class Pane(Page):
     def parts(self) -> Sequence[Panel[Any] | Deck]:
         raise NotImplementedError
 
-    def reload(self, *panels: Panel[Any], group: str = ASKED) -> None:
+    def reload(self, *panels: Panel[Any], group: str = ASKED, ready: Ready | None = None) -> None:
         if self.main in panels:
             # They wait for the main table, which decides what they show.
             panels = tuple(panel for panel in panels if panel not in self.followers)
-        super().reload(*panels, group=group)
+        super().reload(*panels, group=group, ready=ready)
 
     def loaded(self, panel: Panel[Any]) -> None:
         if panel is self.main:

@@ -7,11 +7,11 @@ from typing import Any
 from ...analysis.views.surfaces import SURFACES
 from ..data import Data
 from ..line import Span
+from ..pages.groups import Groups, share, uncertainty
 from ..pages.task import complaints_sheet
+from ..pages.task_grid import task_grid
 from ..tables.grid import with_heat
-from ..tables.groups import Groups, share, uncertainty
 from ..tables.sheet import Row, Sheet
-from ..tables.task_grid import task_grid
 from ..widgets.panel import Deck, Empty, Panel
 from ..widgets.table import Table
 from .pane import Pane

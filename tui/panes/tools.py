@@ -7,8 +7,8 @@ from typing import Any
 from ...analysis.views.tools import TOOLS
 from ...display.numbers import plural
 from ..data import Data
+from ..pages.groups import Groups, uncertainty
 from ..tables.grid import with_heat
-from ..tables.groups import Groups, uncertainty
 from ..tables.sheet import Order, Row, Sheet
 from ..widgets.panel import Deck, Empty, Panel
 from ..widgets.table import Table

@@ -69,9 +69,6 @@ def with_marks(
         trials.with_columns(_good=pl.col("_mark") == 0)
         .group_by(*sheet.keys, "config")
         .agg(marks="_mark", solved=pl.col("_good").sum(), counted=pl.col("_counted").sum())
-        .with_columns(
-            solve_rate=pl.when(pl.col("counted") > 0).then(pl.col("solved") / pl.col("counted"))
-        )
     )
     longest = cells.select(pl.col("marks").list.len().max()).item() or 0
     as_fraction = 2 * len(str(longest)) + 1
@@ -87,7 +84,7 @@ def with_marks(
     cells = cells.with_columns(pl.col("marks").list.head(_MOST_MARKS))
     wanted = longest if longest <= 6 else as_fraction
     most = longest if longest <= _MOST_MARKS else 0
-    return _with_cells(sheet, names, cells, draw, "solve_rate", wanted, most, "left", at)
+    return _with_cells(sheet, names, cells, draw, ["solved", "counted"], wanted, most, "left", at)
 
 
 def with_heat(sheet: Sheet, names: Mapping[str, Name], cells: pl.DataFrame, rate: str) -> Sheet:
@@ -102,7 +99,7 @@ def with_heat(sheet: Sheet, names: Mapping[str, Name], cells: pl.DataFrame, rate
         return restyled(fit([Span(numbers.rate(value))], width, "right"), under=f"heat{level}")
 
     width = max(len(numbers.rate(worst)), 5)
-    return _with_cells(sheet, names, cells, draw, rate, width, 16, "right", len(sheet.columns))
+    return _with_cells(sheet, names, cells, draw, [rate], width, 16, "right", len(sheet.columns))
 
 
 def _with_cells(
@@ -110,7 +107,7 @@ def _with_cells(
     names: Mapping[str, Name],
     cells: pl.DataFrame,
     draw: Callable[[Row, int], Line],
-    exported: str,
+    exported: Sequence[str],
     width: int,
     most: int,
     align: str,
@@ -145,9 +142,10 @@ def _with_cells(
             pl.col(_CELLS)
             .list.filter(field("config") == config)
             .list.first()
-            .struct.field(exported)
-            .alias(f"{exported} of {safe_line(config)}")
+            .struct.field(name)
+            .alias(f"{name} of {safe_line(config)}")
             for config in dict(zip(map(safe_line, configs), configs, strict=True)).values()
+            for name in exported
         )
 
     figures = [name for name in cells.columns if name not in sheet.keys or name == "config"]

@@ -104,7 +104,10 @@ class Sheet:
         frame = self.frame[rows] if self.positions is None else self.frame[self.positions[rows]]
         frame = self.widen(frame) if self.widen else frame
         frame = frame.select(name for name in frame.columns if not name.startswith("_"))
-        return frame, {name: self.units.get(name, Unit.RATE) for name in frame.columns}
+        return frame, {
+            name: self.units.get(name) or self.units.get(name.partition(" of ")[0], Unit.COUNT)
+            for name in frame.columns
+        }
 
 
 def same_keys(row: Row, keys: Sequence[str]) -> pl.Expr:

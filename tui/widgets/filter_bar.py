@@ -93,7 +93,10 @@ class FilterBar(Vertical):
         self._matches.show([])
         if not error:
             await asyncio.sleep(_TYPING_PAUSE)
-            matches = await self._count(typed.strip())
+            try:
+                matches = await self._count(typed.strip())
+            except FilterError:  # Another run was opened meanwhile.
+                return
             label = Span(f"{matches:,} match ", "muted" if matches else "warn")
             self._matches.show(lambda width: fit([label], width, "right"))
 

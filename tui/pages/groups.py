@@ -11,11 +11,11 @@ from ...display import numbers
 from ...schemas.units import Unit
 from ..data import Data
 from ..line import DOT, Line, Span, joined
-from ..pages.page import Page
-from ..pages.trial_list import TrialListPage
-from .columns import Columns
-from .grid import under
-from .sheet import Column, Cursor, Order, Row, Sheet
+from ..tables.columns import Columns
+from ..tables.grid import under
+from ..tables.sheet import Column, Cursor, Order, Row, Sheet
+from .page import Page
+from .trial_list import TrialListPage
 
 
 @dataclass
@@ -81,7 +81,7 @@ class Groups:
 
         def describe(cursor: Cursor) -> Line:
             figures = under(cursor)
-            said = [*facts(figures), _weighting(figures)] if figures else ["no trials"]
+            said = [*facts(figures), _weighting(self.view, figures)] if figures else ["no trials"]
             title = [Span(self.title(cursor.row, cursor.config, short=True))]
             return joined([title, *([Span(fact, "muted")] for fact in said if fact)], DOT)
 
@@ -107,10 +107,16 @@ class Groups:
         )
 
 
-def _weighting(row: Row) -> str:
+def _weighting(view: View, row: Row) -> str:
     """Why a rate isn't the fraction beside it."""
-    rate, part = ("fail_rate", "failed") if "fail_rate" in row else ("solve_rate", "solved")
-    if row.get(rate) is None or abs(row[rate] - row[part] / row["counted"]) < 0.0005:
+    rate, part = (
+        ("fail_rate", "failed") if "fail_rate" in view.columns else ("solve_rate", "solved")
+    )
+    if (
+        rate not in view.columns
+        or row.get(rate) is None
+        or abs(row[rate] - row[part] / row["counted"]) < 0.0005
+    ):
         return ""
     return f"{numbers.rate(row[rate])} with repeats averaged first"
 

@@ -6,9 +6,9 @@ import polars as pl
 
 from ...analysis.views.tasks import TASKS
 from ..data import Data
-from .grid import OUTCOME_MARKS, legend, with_marks
+from ..tables.grid import OUTCOME_MARKS, legend, with_marks
+from ..tables.sheet import Sheet
 from .groups import Groups, share
-from .sheet import Sheet
 
 
 def task_grid(data: Data, within: Sequence[pl.Expr] = ()) -> Sheet:
