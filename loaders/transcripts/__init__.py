@@ -1,0 +1,1 @@
+"""Agent streams to a `Transcript`, with a module per dialect."""

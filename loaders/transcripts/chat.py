@@ -1,0 +1,86 @@
+"""Chat messages in the style of OpenAI's API."""
+
+from collections import defaultdict
+from contextlib import suppress
+from typing import Any
+
+from ...schemas.transcript import Kind, Result, Step, Usage
+from ..json_record import BadRecord, NotJson, parse_json
+from .calls import call
+from .dialect import Dialect
+from .values import Event, as_count, as_dict, as_list, as_text, content_text
+
+_ROLES = ("system", "developer", "user", "assistant", "tool", "function")
+_LISTS = ("messages", "traj", "trajectory")
+
+
+class Chat(Dialect):
+    NAME = "chat messages"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._by_id: dict[str, list[Step]] = defaultdict(list)
+        self._in_order: list[Step] = []
+
+    @staticmethod
+    def recognises(event: Event) -> bool:
+        return any(message.get("role") in _ROLES for message in _messages(event))
+
+    def read(self, event: Event, seconds: float | None) -> bool:
+        if not self.recognises(event):
+            return False
+        messages = _messages(event)
+        for message in messages:
+            self._read_message(message, seconds)
+        # A document's own usage is the total of its messages'.
+        for usage in [event["usage"]] if event.get("usage") else [m.get("usage") for m in messages]:
+            self._add_usage(as_dict(usage))
+        return True
+
+    def _read_message(self, message: Event, seconds: float | None) -> None:
+        role, text = as_text(message.get("role")), content_text(message.get("content"))
+        if role in ("tool", "function"):
+            if step := self._unanswered(as_text(message.get("tool_call_id"))):
+                step.output, step.result = text, Result.UNKNOWN
+            else:
+                self.warn("no call", text, seconds)
+            return
+        reasoning = as_text(message.get("reasoning_content") or message.get("reasoning"))
+        self.say("thinking", reasoning, seconds, Kind.REASONING)
+        self.say(role or "?", text, seconds)
+        legacy = [{"function": message["function_call"]}] if message.get("function_call") else []
+        for request in map(as_dict, as_list(message.get("tool_calls")) or legacy):
+            function = as_dict(request.get("function")) or request
+            step = call(
+                as_text(function.get("name")), _arguments(function.get("arguments")), seconds
+            )
+            for steps in (self.steps, self._in_order, self._by_id[as_text(request.get("id"))]):
+                steps.append(step)
+
+    def _unanswered(self, key: str) -> Step | None:
+        """Ids can repeat or be missing, so a result belongs to the latest call still waiting."""
+        for steps in (self._by_id[key], self._in_order):
+            while steps:
+                if (step := steps.pop()).result is Result.UNFINISHED:
+                    return step
+        return None
+
+    def _add_usage(self, usage: Event) -> None:
+        if "prompt_tokens" in usage:
+            cached = as_count(as_dict(usage.get("prompt_tokens_details")).get("cached_tokens"))
+            fresh = max(as_count(usage["prompt_tokens"]) - cached, 0)
+            used = Usage(fresh, cached, 0, as_count(usage.get("completion_tokens")))
+            self.transcript.usage = (self.transcript.usage or Usage()) + used
+
+
+def _messages(event: Event) -> list[Event]:
+    listed = next((event[key] for key in _LISTS if isinstance(event.get(key), list)), [event])
+    return [as_dict(message) for message in listed]
+
+
+def _arguments(arguments: Any) -> Any:
+    """They are JSON inside a string, which a model may have got wrong."""
+    if isinstance(arguments, str):
+        with suppress(NotJson, BadRecord):
+            return parse_json(arguments.encode())
+    return arguments

@@ -1,0 +1,69 @@
+"""A transcript file as a sequence of records, with NotionBench's wrapper taken off."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import orjson
+
+from ..json_record import BadRecord, NotJson, parse_json
+from ..lines import MAX_LINE_BYTES, read_batches
+from .values import as_dict, as_list, as_number, as_text
+
+
+class Record(NamedTuple):
+    line: int
+    stream: str
+    """`out` is the agent's own, `err` its stderr, and `meta` the runner's."""
+    value: Any
+    """An object, or else the line's text."""
+    seconds: float | None = None
+
+
+def read_records(path: Path) -> Iterator[Record]:
+    if (document := _whole_document(path)) is not None:
+        yield from (
+            Record(1, "out", as_dict(each) or str(each)) for each in as_list(document) or [document]
+        )
+        return
+    with path.open("rb") as file:
+        for batch in read_batches(file):
+            for number, line in enumerate(batch.lines, batch.first_line):
+                if number == batch.too_long:
+                    yield Record(number, "out", f"[a line of over {MAX_LINE_BYTES >> 20} MiB]")
+                elif line.strip():
+                    yield unwrap(number, line)
+
+
+def unwrap(number: int, line: bytes) -> Record:
+    event = _parse(line)
+    if not isinstance(event, dict):
+        return Record(number, "out", line.decode("utf-8-sig", errors="replace").rstrip())
+    fields = as_dict(event)
+    stream = fields.get("s")
+    if stream not in ("out", "err", "meta") or not ("raw" in fields or "event" in fields):
+        return Record(number, "out", fields)
+    milliseconds = as_number(fields.get("t"))
+    seconds = None if milliseconds is None else max(milliseconds, 0) / 1000
+    raw = as_text(fields.get("raw"))
+    if stream == "out":
+        return Record(number, stream, as_dict(_parse(raw)) or raw, seconds)
+    return Record(number, stream, fields if stream == "meta" else raw, seconds)
+
+
+def _parse(text: bytes | str) -> Any:
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError:
+        try:
+            return parse_json(text.encode() if isinstance(text, str) else text)
+        except (NotJson, BadRecord):
+            return None
+
+
+def _whole_document(path: Path) -> Any:
+    """The file's content, if it is one JSON array or an object spread over lines."""
+    with path.open("rb") as file:
+        start = file.read(4096).removeprefix(b"\xef\xbb\xbf").lstrip()
+    is_lines = start.startswith(b"{") and start.partition(b"\n")[0].strip() != b"{"
+    return _parse(path.read_bytes()) if start[:1] in (b"[", b"{") and not is_lines else None

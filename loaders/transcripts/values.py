@@ -1,0 +1,49 @@
+"""Fields of an event, taken for what they should be. Anything else reads as absent."""
+
+import json
+from typing import Any, cast
+
+Event = dict[str, Any]
+
+
+def as_dict(value: Any) -> Event:
+    return cast(Event, value) if isinstance(value, dict) else {}
+
+
+def as_list(value: Any) -> list[Any]:
+    return cast(list[Any], value) if isinstance(value, list) else []
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def as_number(value: Any) -> float | None:
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    return value if is_number and abs(value) < 1e15 else None
+
+
+def as_int(value: Any) -> int | None:
+    return None if (number := as_number(value)) is None else int(number)
+
+
+def as_count(value: Any) -> int:
+    return max(as_int(value) or 0, 0)
+
+
+def content_text(content: Any) -> str:
+    """A message's or a result's content, be it text or a list of blocks."""
+    if isinstance(content, list):
+        return "\n".join(filter(None, map(_block_text, as_list(content))))
+    if content is None or isinstance(content, str):
+        return content or ""
+    return json.dumps(content, ensure_ascii=False)
+
+
+def _block_text(block: Any) -> str:
+    if isinstance(block, str):
+        return block
+    fields = as_dict(block)
+    if "text" in fields:
+        return as_text(fields["text"])
+    return f"[{as_text(fields.get('type')) or 'content'}]"

@@ -1,0 +1,48 @@
+"""What can be told from the text of a shell command. Nothing here runs one."""
+
+import re
+import shlex
+
+_LONGEST_PARSED = 10_000
+_WRAPPER = re.compile(r"(?:\S*/)?(?:ba|z|da)?sh\s+-l?c\s+(?=\S)")
+_PIECE = re.compile(r"""(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|\d?>&\d?|[^'"\\;&|\n])+""", re.DOTALL)
+_WORD = re.compile(r"""(?:'[^']*'|"(?:[^"\\]|\\.)*"|[^\s'"])+""", re.DOTALL)
+_SEARCHERS = frozenset({"grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "pgrep"})
+_LAUNCHERS = frozenset({"xargs", "git", "sudo", "command", "env", "time", "timeout", "!"})
+
+
+def unwrap(command: str) -> str:
+    """The script inside `bash -lc '…'`."""
+    if not (wrapper := _WRAPPER.match(command)):
+        return command
+    script = command[wrapper.end() :]
+    if script[0] == script[-1] == "'" and script.count("'") == 2:
+        return script[1:-1]
+    try:
+        words = shlex.split(script) if len(script) <= _LONGEST_PARSED else ()
+    except ValueError:
+        words = ()
+    return words[0] if len(words) == 1 else script
+
+
+def simple_commands(script: str) -> list[list[str]]:
+    """The words of each command between `;`, `|`, `&&` and the like, without their quotes."""
+    pieces = _PIECE.findall(script[:_LONGEST_PARSED])
+    commands = (
+        [word.strip("'\"") for word in _WORD.findall(piece.strip(" \t()"))] for piece in pieces
+    )
+    return [words for words in commands if words]
+
+
+def program(words: list[str]) -> str:
+    return words[0].rpartition("/")[2]
+
+
+def is_search(words: list[str]) -> bool:
+    for word in words:
+        name = word.rpartition("/")[2]
+        if name in _SEARCHERS:
+            return True
+        if name not in _LAUNCHERS and not re.match(r"-|\d|\w+=", word):
+            return False
+    return False

@@ -1,0 +1,133 @@
+"""What an agent did in one trial, whichever harness recorded it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+
+class Kind(StrEnum):
+    MESSAGE = "message"
+    REASONING = "reasoning"
+    CALL = "call"
+    SUB_AGENT = "sub_agent"
+    """A call that starts another agent, whose steps follow it one level deeper."""
+    WARNING = "warning"
+    """From the harness, or from benchview about the stream. Never a call."""
+
+
+class Action(StrEnum):
+    """What a tool does, under one name for all harnesses."""
+
+    SHELL = "shell"
+    READ = "read"
+    EDIT = "edit"
+    SEARCH = "search"
+    LIST = "list"
+    WEB = "web"
+    AGENT = "agent"
+    PLAN = "plan"
+    OTHER = "other"
+
+
+class Result(StrEnum):
+    """How a call ended, by one rule for all harnesses."""
+
+    OK = "ok"
+    ERROR = "error"
+    NO_MATCH = "no_match"
+    CANCELLED = "cancelled"
+    UNFINISHED = "unfinished"
+    UNKNOWN = "unknown"
+    """It has a result, in a format that doesn't signal errors."""
+
+
+@dataclass(slots=True)
+class Step:
+    kind: Kind
+    name: str
+    """A call's tool, a message's role, or where a warning came from."""
+    text: str = ""
+    """A message in full, or a call's telling argument: its command, path or pattern."""
+    seconds: float | None = None
+    """Since the trial's start."""
+    depth: int = 0
+    action: Action | None = None
+    arguments: Mapping[str, Any] = field(default_factory=dict[str, Any])
+    output: str = ""
+    diff: str = ""
+    """An edit as a unified diff, where the harness gives one."""
+    result: Result | None = None
+    flagged: bool = False
+    """Whether the harness itself marked the call as failed."""
+    exit_code: int | None = None
+    fatal: bool = False
+    """Set on a warning that ended the trial."""
+
+    @property
+    def is_call(self) -> bool:
+        return self.action is not None
+
+    @property
+    def is_error(self) -> bool:
+        return self.result is Result.ERROR or self.fatal
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Four parts that don't overlap."""
+
+    input: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    output: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.input + self.cache_read + self.cache_write + self.output
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.input + other.input,
+            self.cache_read + other.cache_read,
+            self.cache_write + other.cache_write,
+            self.output + other.output,
+        )
+
+
+@dataclass
+class Transcript:
+    dialect: str = "plain text"
+    steps: list[Step] = field(default_factory=list[Step])
+    notes: list[str] = field(default_factory=list[str])
+    """What is missing from it or could not be read."""
+    signals_errors: bool = False
+    usage: Usage | None = None
+    """Sub-agents included, where the stream has theirs."""
+    main_tokens: int | None = None
+    """The main agent's share, where sub-agents used some."""
+    usage_is_partial: bool = False
+    cost: float | None = None
+    seconds: float | None = None
+    model: str | None = None
+    cwd: str | None = None
+
+    @property
+    def calls(self) -> Iterator[Step]:
+        return (step for step in self.steps if step.is_call)
+
+    @property
+    def answer(self) -> int | None:
+        """The index of the main agent's last message."""
+        for index in reversed(range(len(self.steps))):
+            step = self.steps[index]
+            if step.kind is Kind.MESSAGE and step.name == "assistant" and not step.depth:
+                return index
+        return None
+
+
+@dataclass(frozen=True)
+class Missing:
+    """Why a trial's transcript, or a file of its workspace, can't be shown."""
+
+    reason: str
