@@ -20,6 +20,13 @@ def uneven_tasks(scope: Scope, by: Sequence[str]) -> str:
     return f"Not every {' and '.join(by)} has met every task, so the rates are not like for like."
 
 
+def transcript_coverage(scope: Scope) -> str:
+    having = collect(
+        scope.trials.select(pl.col("id").is_in(scope.calls["id"].implode()).sum())
+    ).item()
+    return f"{having:,} of {scope.size:,} trials had a transcript"
+
+
 def partly_known(scope: Scope, column: str) -> str:
     unknown = collect(scope.trials.select(pl.col(column).null_count())).item()
     if unknown in (0, scope.size):

@@ -43,6 +43,10 @@ def without_ids(text: pl.Expr) -> pl.Expr:
     return text
 
 
+def without_numbers(text: pl.Expr) -> pl.Expr:
+    return text.str.replace_all(_NUMBER, "<n>")
+
+
 def gist(text: pl.Expr) -> pl.Expr:
     """A diagnostic on one line: of a stack trace, the first line and the error thrown."""
     first = text.str.extract(r"^([^\n]*)")
@@ -54,7 +58,7 @@ def with_gist(trials: pl.DataFrame) -> pl.DataFrame:
     """Adds `GIST` and `PATTERN`."""
     short = gist(without_ids(pl.col("complaint")))
     trials = trials.with_columns(short.alias(GIST))
-    return trials.with_columns(pl.col(GIST).str.replace_all(_NUMBER, "<n>").alias(PATTERN))
+    return trials.with_columns(without_numbers(pl.col(GIST)).alias(PATTERN))
 
 
 def complaints(trials: pl.DataFrame) -> pl.Series:
@@ -67,7 +71,7 @@ def complaints(trials: pl.DataFrame) -> pl.Series:
     """
     rows = trials.lazy()
     text, plain = pl.col("diagnostics"), pl.col("plain")
-    shape = plain.str.replace_all(_NUMBER, "0")
+    shape = without_numbers(plain)
     flawless = SOLVED & pl.col("failed_check").is_null()
     context = (
         rows.filter(flawless)

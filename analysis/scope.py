@@ -1,10 +1,11 @@
 """The graded trials that a view is asked about."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import polars as pl
 
+from ..schemas.calls import CALLS
 from ..schemas.errors import resolve_name
 from ..schemas.trials import EVIDENCE
 
@@ -34,6 +35,8 @@ class Scope:
     """Every graded trial of the run, in or out of scope."""
     k: int
     mask: pl.Series | None = None
+    calls: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=CALLS))
+    """Empty until the transcripts have been scanned."""
 
     @property
     def trials(self) -> pl.LazyFrame:

@@ -33,8 +33,12 @@ class View:
     query: Callable[[Request], pl.LazyFrame]
     order: tuple[str, ...]
     """The default sort. A leading minus means largest first."""
-    rows: Callable[[pl.LazyFrame], pl.LazyFrame] | None = None
+    rows: Callable[[Scope], pl.LazyFrame] | None = None
     """Turns the trials into the rows to be grouped, which may have more columns to group by."""
+    more_keys: tuple[str, ...] = ()
+    """Such columns, beyond those of the default grouping."""
+    reads_calls: bool = False
+    """Whether the transcripts must be scanned for it."""
     brief: tuple[str, ...] = ()
     """The columns to keep on a terminal that is too narrow for them all."""
     explains: bool = False
@@ -44,8 +48,8 @@ class View:
         self, scope: Scope, by: Sequence[str] = (), *, sort: Sequence[str] = (), x: str = "cost"
     ) -> pl.DataFrame:
         x = resolve_name("x", x, AXES)
-        trials = self.rows(scope.trials) if self.rows else scope.trials
-        known = list(dict.fromkeys([*scope.columns, *self.by]))
+        trials = self.rows(scope) if self.rows else scope.trials
+        known = list(dict.fromkeys([*scope.columns, *self.by, *self.more_keys]))
         by = list(dict.fromkeys(resolve_name("column", name, known) for name in by or self.by))
         if not self.by:
             frame = self.query(Request(trials, by, scope.k, x))

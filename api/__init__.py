@@ -7,13 +7,16 @@ from pathlib import Path
 import polars as pl
 
 from ..analysis import views
-from ..analysis.query import Query, split_names
+from ..analysis.filter import apply_filter
+from ..analysis.grading import grade
 from ..loaders.runs import load_runs
 from ..schemas.errors import BenchviewError, resolve_name
 from ..schemas.run import Problem, Run
 from ..schemas.settings import Grading, Ungraded
+from .finding import search_trials
+from .query import Query, split_names
 
-__all__ = ["VIEWS", "BenchviewError", "Problem", "Run", "load", "view"]
+__all__ = ["VIEWS", "BenchviewError", "Problem", "Run", "load", "search", "view"]
 
 VIEWS: tuple[str, ...] = tuple(views.VIEWS)
 """The names that `view` takes."""
@@ -53,3 +56,8 @@ def view(
         chosen, split_names(by), where, split_names(sort), x, Grading(threshold, ungraded, k)
     )
     return query.answer(query.scope_in(run))
+
+
+def search(run: Run, text: str, *, where: str = "") -> pl.DataFrame:
+    """The trials whose diagnostics or transcript hold `text`, in any letter case."""
+    return search_trials(run, apply_filter(grade(run, Grading()), where), text, lambda share: None)

@@ -40,12 +40,13 @@ class Terminal:
             last = time.perf_counter()
         return last
 
-    def press(self, keys: str) -> float:
+    def press(self, keys: str, until: str = "") -> float:
         """Seconds from the keys to the last byte that they caused to be drawn."""
         self._seen = b""
         pressed = time.perf_counter()
         os.write(self._fd, keys.encode())
         self._read(5)
+        self.wait_for(until)
         return self.settle() - pressed
 
 

@@ -43,6 +43,10 @@ def _add_trial_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--k", type=int, help="the k of pass^k; default: the run's most common number of repeats"
     )
+    _add_grading_options(parser)
+
+
+def _add_grading_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--threshold", type=float, default=1.0, help="the lowest score that is solved; default: 1"
     )
@@ -51,6 +55,16 @@ def _add_trial_options(parser: ArgumentParser) -> None:
         choices=("fail", "skip"),
         help="count trials with no verdict as failures, or leave them out; "
         "default: as the run's producer does",
+    )
+
+
+def _add_format(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--format",
+        type=str.lower,
+        choices=("table", "md", "csv", "json"),
+        default="table",
+        help="csv and json are unrounded, with rates from 0 to 1; default: table",
     )
 
 
@@ -100,19 +114,42 @@ def _report() -> ArgumentParser:
         "--x", default="cost", help="the frontier's price: cost (default), seconds or tokens"
     )
     _add_trial_options(parser)
+    _add_format(parser)
+    return parser
+
+
+def _show() -> ArgumentParser:
+    parser = _Parser("show", "Print one trial or transcript file, or two side by side.")
+    parser.add_argument("path", metavar="PATH", type=Path, help="a run, or a transcript file")
     parser.add_argument(
-        "--format",
-        type=str.lower,
-        choices=("table", "md", "csv", "json"),
-        default="table",
-        help="csv and json are unrounded, with rates from 0 to 1; default: table",
+        "trials",
+        metavar="TRIAL",
+        nargs="*",
+        help="a trial's id, the end of one, or a filter that keeps one trial; "
+        "after a transcript file, a second file",
     )
+    parser.add_argument("--full", action="store_true", help="unfold every step")
+    _add_grading_options(parser)
+    _add_format(parser)
+    parser.set_defaults(where=[], k=None)
+    return parser
+
+
+def _search() -> ArgumentParser:
+    parser = _Parser("search", "List the trials whose diagnostics or transcript hold a text.")
+    parser.add_argument("paths", metavar="PATH", type=Path, nargs="+", help="a run")
+    parser.add_argument("text", metavar="TEXT", help="plain text, found in any letter case")
+    _add_trial_options(parser)
+    _add_format(parser)
     return parser
 
 
 def _demo() -> ArgumentParser:
     parser = _Parser("demo", "Open the dashboard on generated runs.")
     parser.add_argument("--seed", type=int, default=1, help="the same seed gives the same runs")
+    parser.add_argument(
+        "--transcripts", metavar="N", type=int, help="how many trials get one; default: all"
+    )
     parser.add_argument(
         "--out",
         metavar="FOLDER",
@@ -125,6 +162,8 @@ def _demo() -> ArgumentParser:
 
 COMMANDS: dict[str, tuple[str, Callable[[], ArgumentParser]]] = {
     "report": ("print one view of a run", _report),
+    "show": ("print one trial, or two side by side", _show),
+    "search": ("find a text in diagnostics and transcripts", _search),
     "demo": ("open the dashboard on generated runs", _demo),
 }
 """Each is run by the module of its name."""
@@ -137,7 +176,8 @@ def parse_arguments(argv: Sequence[str]) -> Namespace:
     else:
         _refuse_misspelt_command(words)
         command, parser = "dashboard", _dashboard()
-    arguments = parser.parse_intermixed_args(words)
+    # The intermixed parser would take what follows "--" for options.
+    arguments = parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words)
     arguments.command = command
     arguments.paths = getattr(arguments, "paths", None) or [_LATEST]
     arguments.where = " ".join(arguments.where)

@@ -1,7 +1,8 @@
 """What goes to stderr."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Generator, Sequence
+from contextlib import contextmanager
 
 from ..display.numbers import plural
 from ..display.text import safe_line
@@ -21,3 +22,21 @@ def warn_of(problems: Sequence[Problem]) -> None:
         warn(f"and {plural(len(unlisted), 'more problem')}")
     if skipped := sum(problem.skipped for problem in problems):
         warn(f"{plural(skipped, 'line')} skipped, and in no figure")
+
+
+@contextmanager
+def progress_line(label: str) -> Generator[Callable[[float], None]]:
+    """Shown only on a terminal, and wiped afterwards."""
+    shown = ""
+
+    def report(share: float) -> None:
+        nonlocal shown
+        if sys.stderr.isatty() and shown != (text := f"{label} {share:4.0%}"):
+            shown = text
+            print(text, end="\r", file=sys.stderr, flush=True)
+
+    try:
+        yield report
+    finally:
+        if shown:
+            print(" " * len(shown), end="\r", file=sys.stderr, flush=True)

@@ -4,12 +4,13 @@ import sys
 from argparse import Namespace
 from dataclasses import replace
 
+from ..analysis.caveats import transcript_coverage
 from ..analysis.filter import why_empty
-from ..analysis.query import Query, split_names
 from ..analysis.views import VIEWS
+from ..api.query import Query, split_names
 from ..display.tables import natural_width
 from ..schemas.errors import resolve_name
-from .messages import warn, warn_of
+from .messages import progress_line, warn, warn_of
 from .output import print_frame, terminal_width
 from .runs import open_runs
 
@@ -19,7 +20,8 @@ def run(arguments: Namespace) -> int:
     by, sort = split_names(arguments.by), split_names(arguments.sort)
     query = Query(view, by, arguments.where, sort, arguments.x, arguments.grading)
     loaded = open_runs(arguments.paths)
-    scope = query.scope_in(loaded)
+    with progress_line("reading transcripts") as progress:
+        scope = query.scope_in(loaded, progress)
     frame = query.answer(scope)
     units = view.units(frame, arguments.x)
     keys = frame.columns[: len({name.lower() for name in by or view.by})]
@@ -28,6 +30,8 @@ def run(arguments: Namespace) -> int:
     )
     if not scope.size:
         notes = [f"nothing to show: {why_empty(replace(scope, mask=None), arguments.where)}"]
+    elif view.reads_calls:
+        notes = [transcript_coverage(scope)]
     elif frame.is_empty():
         notes = [f"nothing to show: these trials have no {view.name}"]
 

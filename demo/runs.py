@@ -13,14 +13,16 @@ import orjson
 
 from ..schemas.errors import BenchviewError
 from .catalogue import CONFIGS, TASKS, Config, Task
+from .trial_folders import folder_name, met_first, write_trial_folder
 from .trials import TIMEOUT_SECONDS, generate_trial
 
 _CONCURRENCY = 4
 _NOTICE = """\
 # Generated sample runs
 
-Everything here was made up by `benchview demo --seed {seed} --out FOLDER`. The tasks, the models
-and their figures are not real, and say nothing about any harness or product.
+Everything here was made up by `benchview demo {options} --out FOLDER`.
+The tasks, the models, their transcripts and their figures are not real, and say nothing about
+any harness or product.
 """
 
 
@@ -51,24 +53,32 @@ def scaled(trials: int) -> Plan:
     return replace(MAIN, tasks=tasks)
 
 
-def write_demo(folder: Path, seed: int) -> None:
-    """A folder of runs. It must be new or empty, so that nothing is overwritten."""
+def write_demo(folder: Path, seed: int, transcripts: int | None = None) -> None:
+    """A folder of runs. It must be new or empty, so that nothing is overwritten.
+
+    The newest run has transcripts: for every trial, or for as many as `transcripts` says.
+    """
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise BenchviewError(f"{folder}: already holds something; give a new or empty folder")
-    for plan in (PILOT, MAIN):
-        write_run(folder / plan.name, plan, seed)
-    (folder / "README.md").write_text(_NOTICE.format(seed=seed), encoding="utf-8")
+    write_run(folder / PILOT.name, PILOT, seed)
+    write_run(folder / MAIN.name, MAIN, seed)
+    rows = list(_rows(MAIN, seed))
+    for row in rows if transcripts is None else met_first(rows, transcripts):
+        write_trial_folder(folder / MAIN.name, row)
+    options = f"--seed {seed}" + ("" if transcripts is None else f" --transcripts {transcripts}")
+    (folder / "README.md").write_text(_NOTICE.format(options=options), encoding="utf-8")
 
 
 def write_run(folder: Path, plan: Plan, seed: int) -> None:
     folder.mkdir(parents=True)
     with (folder / "results.jsonl").open("wb") as file:
-        for row in _rows(plan, Random(f"{seed} {plan.name}")):
+        for row in _rows(plan, seed):
             file.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
     (folder / "run-spec.json").write_bytes(orjson.dumps(_spec(plan), option=orjson.OPT_INDENT_2))
 
 
-def _rows(plan: Plan, random: Random) -> Iterator[dict[str, Any]]:
+def _rows(plan: Plan, seed: int) -> Iterator[dict[str, Any]]:
+    random = Random(f"{seed} {plan.name}")
     cells = list(product(range(1, plan.trials + 1), plan.tasks, plan.variants, plan.configs))
     timeouts = set(random.sample(range(len(cells)), 1 + len(cells) // 400))
     free_at = [plan.start] * _CONCURRENCY
@@ -78,7 +88,7 @@ def _rows(plan: Plan, random: Random) -> Iterator[dict[str, Any]]:
         finished = started + timedelta(milliseconds=row["wallTimeMs"])
         heapq.heapreplace(free_at, finished + timedelta(seconds=3))
         times = {"startedAt": _stamp(started), "finishedAt": _stamp(finished)}
-        yield {"v": 1, "runId": plan.name, **row, **times}
+        yield {"v": 1, "runId": plan.name, **row, **times, "trialDir": folder_name(row)}
 
 
 def _stamp(time: datetime) -> str:

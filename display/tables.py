@@ -1,5 +1,6 @@
 """A frame as a table for people (`table`, `md`) or for programs (`csv`, `json`)."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -37,13 +38,19 @@ def natural_width(frame: pl.DataFrame, units: Units) -> int:
     return max(map(cell_len, _aligned(frame.head(100), units, None, 1)))
 
 
-def _json(frame: pl.DataFrame) -> Iterator[str]:
+def json_text(value: object) -> str:
     """Values are kept whole; what a terminal could act on is written as a JSON escape."""
+    try:
+        text = orjson.dumps(value, option=orjson.OPT_UTC_Z).decode()
+    except orjson.JSONEncodeError:  # An agent's arguments can nest or count past what it takes.
+        text = json.dumps(value, ensure_ascii=False, default=str)
+    return UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def _json(frame: pl.DataFrame) -> Iterator[str]:
     yield "["
     for index, row in enumerate(frame.iter_rows(named=True)):
-        line = orjson.dumps(row, option=orjson.OPT_UTC_Z).decode()
-        yield ",\n" if index else "\n"
-        yield UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
+        yield (",\n" if index else "\n") + json_text(row)
     yield "\n]\n" if frame.height else "]\n"
 
 

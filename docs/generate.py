@@ -8,7 +8,11 @@ from benchview.tui import keys
 from benchview.tui.app import Benchview
 
 DOCS = Path(__file__).parent
-SCREENSHOTS = {"overview": ((120, 42), ""), "frontier": ((100, 30), "4j")}
+SCREENSHOTS = {
+    "overview": ((120, 42), ""),
+    "frontier": ((100, 30), "4j"),
+    "side-by-side": ((120, 42), "6d"),
+}
 """The size of each, and the keys that lead to it."""
 
 

@@ -76,6 +76,7 @@ def load_runs(paths: Sequence[Path], progress: Progress = lambda share: None) ->
         name=" + ".join(run.name for run in runs),
         paths=tuple(path for run in runs for path in run.paths),
         records=pl.concat([run.records for run in runs], how="diagonal_relaxed", rechunk=True),
+        evidence={name: each for run in runs for name, each in run.evidence.items()},
         problems=tuple(problem for run in runs for problem in run.problems),
     )
 

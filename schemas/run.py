@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from .evidence import Evidence, Trial, Workspace
+from .transcript import Missing, Transcript
 
 if TYPE_CHECKING:
     import polars as pl
@@ -34,6 +38,14 @@ class Run:
     records: pl.DataFrame = field(repr=False)
     """A row per trial, before grading: the `LOADED` columns, then those that the source added."""
     problems: tuple[Problem, ...] = field(default=(), repr=False)
+    evidence: Mapping[str, Evidence] = field(default_factory=dict[str, Evidence], repr=False)
+    """By the name in the trials' `run` column."""
+
+    def transcript(self, trial: Trial) -> Transcript | Missing:
+        return self.evidence[trial["run"]].transcript(trial)
+
+    def workspace(self, trial: Trial) -> Workspace | Missing:
+        return self.evidence[trial["run"]].workspace(trial)
 
     @property
     def skipped(self) -> int:

@@ -1,8 +1,10 @@
 """What an agent did in one trial, whichever harness recorded it."""
 
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 
@@ -54,6 +56,8 @@ class Step:
     depth: int = 0
     action: Action | None = None
     arguments: Mapping[str, Any] = field(default_factory=dict[str, Any])
+    told_by: str | None = None
+    """Which of the arguments `text` is, unless it sums them all up."""
     output: str = ""
     diff: str = ""
     """An edit as a unified diff, where the harness gives one."""
@@ -69,8 +73,42 @@ class Step:
         return self.action is not None
 
     @property
+    def written(self) -> str | None:
+        """A file's whole new content, for a call that writes one."""
+        content = self.arguments.get("content") if self.action is Action.EDIT else None
+        return content if isinstance(content, str) else None
+
+    @property
+    def replacement(self) -> tuple[str, str] | None:
+        """The old text and the new, for a call that replaces one with the other."""
+        for keys in (
+            ("old_string", "new_string"),
+            ("oldString", "newString"),
+            ("old_str", "new_str"),
+        ):
+            if all(key in self.arguments for key in keys):
+                return as_plain_text(self.arguments[keys[0]]), as_plain_text(
+                    self.arguments[keys[1]]
+                )
+        return None
+
+    @property
+    def searchable(self) -> str:
+        """All of its text."""
+        # The telling argument is searched once, in the form in which it is shown.
+        others = (value for name, value in self.arguments.items() if name != self.told_by)
+        told = self.text if self.told_by or not self.is_call else ""
+        return "\n".join(
+            [self.name * self.is_call, told, *map(as_plain_text, others), self.diff, self.output]
+        )
+
+    @property
     def is_error(self) -> bool:
         return self.result is Result.ERROR or self.fatal
+
+
+def as_plain_text(argument: Any) -> str:
+    return argument if isinstance(argument, str) else json.dumps(argument, ensure_ascii=False)
 
 
 @dataclass(frozen=True)
@@ -116,9 +154,9 @@ class Transcript:
     def calls(self) -> Iterator[Step]:
         return (step for step in self.steps if step.is_call)
 
-    @property
+    @cached_property
     def answer(self) -> int | None:
-        """The index of the main agent's last message."""
+        """The index of the main agent's last message. Ask only once all steps are in."""
         for index in reversed(range(len(self.steps))):
             step = self.steps[index]
             if step.kind is Kind.MESSAGE and step.name == "assistant" and not step.depth:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
+from .evidence import LOCATOR
 from .units import Unit
 
 UTC_TIME = pl.Datetime("ms", "UTC")
@@ -62,6 +63,7 @@ LOADED: dict[str, pl.DataType] = {
     **EVIDENCE,
     UNGRADED_FAILS: pl.Boolean(),
     EXCLUDED: pl.Boolean(),
+    LOCATOR: pl.String(),
 }
 
 
@@ -79,7 +81,10 @@ def conform(frame: pl.DataFrame) -> pl.DataFrame:
 def added_column_name(field: str, taken: Iterable[str]) -> str:
     """A name for a source's own field that a filter can spell and that hides no other column."""
     name = re.sub(r"\W", "_", field[:60])
-    reserved = {other.lower() for other in (*COLUMNS, *EVIDENCE, "check", "pattern", *taken)}
+    reserved = {
+        other.lower()
+        for other in (*COLUMNS, *EVIDENCE, "check", "pattern", "tool", "action", *taken)
+    }
     while not name[:1].isalpha() or name.lower() in reserved or name.startswith("by_"):
         name = f"source_{name}"
     return name

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from ..display import numbers
+from ..display.line import DOT, Line, Span, fit, joined, spread, width_of
 from ..display.numbers import plural
 from ..display.text import safe_line, shorten_middle
 from ..schemas.run import Run
 from .data import Data
-from .line import DOT, Line, Span, fit, joined, spread, width_of
 from .widgets.bar import BRAND
 
 

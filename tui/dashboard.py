@@ -19,11 +19,13 @@ from .background import in_background
 from .data import Data
 from .flash import Flash
 from .navigator import Navigator
+from .pages.comparison import ComparisonPage
 from .pages.page import ASKED, Page
 from .pages.problems import ProblemsPage
+from .pages.search import SearchPage
 from .panes import PANES
 from .screens.help import HelpScreen
-from .screens.picker import pick_from
+from .screens.picker import ask, pick_from
 from .screens.runs import run_choices
 from .session import Session
 from .widgets.bar import Bar, progress_bar
@@ -37,7 +39,12 @@ _LONGEST_KEY_DELAY = 0.5
 
 class Dashboard(Screen[None]):
     AUTO_FOCUS = ""
-    BINDINGS: ClassVar[list[BindingType]] = [*keys.PANES, *keys.DASHBOARD, *keys.QUIT]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *keys.PANES,
+        *keys.DASHBOARD,
+        *keys.COMPARING,
+        *keys.QUIT,
+    ]
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (40, "-tall")]  # noqa: RUF012
 
@@ -47,6 +54,7 @@ class Dashboard(Screen[None]):
         self.navigator = Navigator(self.session, self._draw_chrome)
         self._path = path
         self._has_seen_problems = False
+        self._marked: str | None = None
         self._header = Bar(ground="bar", id="header")
         self._tabs, self._banner, self._trail = Bar(id="tabs"), Bar(id="banner"), Bar(id="trail")
         self._status = StatusLine(ground="bar", id="status")
@@ -97,6 +105,8 @@ class Dashboard(Screen[None]):
         self._status.flash(message.text, is_error=message.is_error)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action in ("compare", "mark"):
+            return bool(self.navigator.stack and self.page.trial_ids())
         return action != "back" or len(self.navigator.stack) > 1 or bool(self.data.where)
 
     async def action_pane(self, number: int) -> None:
@@ -140,6 +150,26 @@ class Dashboard(Screen[None]):
         self.page.load(self.data)
         self.navigator.work_ahead()
 
+    def action_mark(self) -> None:
+        trial = self.page.trial_ids()[-1]
+        self._marked = None if self._marked == trial else trial
+        self._status.flash(
+            "Marked: d on another trial compares the two" if self._marked else "Unmarked"
+        )
+
+    async def action_compare(self) -> None:
+        trials = self.page.trial_ids()
+        if self._marked not in (None, trials[-1]):
+            trials = [self._marked or "", trials[-1]]
+        self._marked = None
+        await self.navigator.open(ComparisonPage(*trials))
+
+    async def action_search(self) -> None:
+        def search(text: str) -> None:
+            self.run_worker(self.navigator.open(SearchPage(text)), group=ASKED)
+
+        await ask(self, "Find in all diagnostics and transcripts", search)
+
     async def action_runs(self) -> None:
         try:
             choices = await in_background(partial(run_choices, self._path, self.data.run.paths))
@@ -161,7 +191,7 @@ class Dashboard(Screen[None]):
         except BenchviewError as error:
             self._status.flash(str(error), is_error=True)
             return
-        self._has_seen_problems = False
+        self._has_seen_problems, self._marked = False, None
         await self.navigator.close_all()
         await self.caught_up()
         cleared = f", without the filter: {misfit}" if misfit else ""

@@ -57,6 +57,9 @@ class Data:
         why = why_empty(self.whole, where) if self.whole.size and not scope.size else ""
         return replace(self, where=where, scope=scope, totals=_totals(scope), why_empty=why)
 
+    def with_calls(self, calls: pl.DataFrame) -> Self:
+        return replace(self, scope=replace(self.scope, calls=calls))
+
     def within(self, conditions: Sequence[pl.Expr]) -> Self:
         if not conditions:
             return self

@@ -28,7 +28,7 @@ TABLE: list[BindingType] = [
     _key("s", "sort", "sort", "Sort by a column; so does a click on its heading"),
     _key("S", "reverse", "", "Reverse the order"),
 ]
-COPYING: list[BindingType] = [_key("y", "copy", "copy", "Copy the row, or the text")]
+COPYING: list[BindingType] = [_key("y", "copy", "copy", "Copy the row, the step or the text")]
 SHARING: list[BindingType] = [
     *COPYING,
     _key("Y", "copy_all", "", "Copy the table as Markdown"),
@@ -42,13 +42,36 @@ TRIAL: list[BindingType] = [
     _key("right_square_bracket", "neighbour(1)", "next trial", "The next trial of the list", "]"),
     _key("left_square_bracket", "neighbour(-1)", "", "The trial before it", "["),
 ]
+OUTLINE: list[BindingType] = [
+    _key("enter", "fold('toggle')", "unfold", "Unfold or fold a step or a file"),
+    _key("right,l", "fold('unfold')", "", "Unfold it", "→ l"),
+    _key("left,h", "fold('fold')", "", "Fold it", "← h"),
+    _key("z", "fold_all", "", "Unfold the steps around it too, or fold them all"),
+]
+READER: list[BindingType] = [
+    _key("x", "error(1)", "error", "The next error"),
+    _key("X", "error(-1)", "", "The error before"),
+    _key("a", "answer", "answer", "The final answer"),
+    _key("slash", "find", "find", "Find text in the steps", "/"),
+    _key("n", "match(1)", "next match", "The next step that holds it"),
+    _key("N", "match(-1)", "", "The one before"),
+]
+COMPARISON: list[BindingType] = [
+    _key("right_square_bracket,d", "divergence(1)", "next parting", "The next divergence", "]"),
+    _key("left_square_bracket", "divergence(-1)", "", "The one before", "["),
+]
+COMPARING: list[BindingType] = [
+    _key("d", "compare", "compare", "Compare a trial with its likest opposite, or the marked one"),
+    _key("m", "mark", "", "Mark a trial to compare another with"),
+]
 PAGE: list[BindingType] = [
-    _key("tab", "turn(1)", "next table", "The next table, which may be tucked behind this one"),
-    _key("shift+tab", "turn(-1)", "", "The table before"),
+    _key("tab", "turn(1)", "panel", "The next panel, which may be tucked behind this one"),
+    _key("shift+tab", "turn(-1)", "", "The panel before"),
 ]
 DASHBOARD: list[BindingType] = [
     _key("escape,backspace", "back", "back", "Go back; at the top, clear the filter", "esc"),
     _key("slash", "filter", "filter", "Filter every pane", "/"),
+    _key("f", "search", "", "Find text in all diagnostics and transcripts"),
     _key("o", "runs", "", "Open another run"),
     _key("exclamation_mark", "problems", "", "List the lines that could not be read", "!"),
     _key("t", "app.switch_theme", "", "Switch the theme between dark and light"),
@@ -67,7 +90,8 @@ FILTER_BAR: list[BindingType] = [
 SECTIONS = {
     "Moving": [*PANES, *PAGE, *MOVING],
     "Tables": [*TABLE, *GROUPING, *FRONTIER, *SHARING],
-    "In a trial": TRIAL,
+    "In a trial": [*COMPARING, *TRIAL, *OUTLINE, *READER],
+    "Side by side": COMPARISON,
     "Anywhere": [*DASHBOARD, *QUIT],
     "In the filter": FILTER_BAR,
 }

@@ -1,7 +1,9 @@
 """Every view, by name. To add one, write its module and list it here."""
 
+from .calls import CALLS
 from .checks import CHECKS
 from .complaints import COMPLAINTS
+from .errors import ERRORS
 from .frontier import FRONTIER
 from .summary import SUMMARY
 from .surfaces import SURFACES
@@ -12,5 +14,17 @@ from .trials import TRIALS
 
 VIEWS = {
     view.name: view
-    for view in (SUMMARY, SURFACES, TOOLS, FRONTIER, TOKENS, TASKS, CHECKS, COMPLAINTS, TRIALS)
+    for view in (
+        SUMMARY,
+        SURFACES,
+        TOOLS,
+        FRONTIER,
+        TOKENS,
+        TASKS,
+        CHECKS,
+        COMPLAINTS,
+        TRIALS,
+        CALLS,
+        ERRORS,
+    )
 }

@@ -2,12 +2,12 @@ import polars as pl
 
 from ...schemas.units import Unit
 from ..checks import STATE, a_row_per_check
-from ..scope import ROW, SOLVED
+from ..scope import ROW, SOLVED, Scope
 from ..view import Request, View
 
 
-def judged_checks(trials: pl.LazyFrame) -> pl.LazyFrame:
-    return a_row_per_check(trials).filter(STATE.is_not_null())
+def judged_checks(scope: Scope) -> pl.LazyFrame:
+    return a_row_per_check(scope.trials).filter(STATE.is_not_null())
 
 
 def _query(request: Request) -> pl.LazyFrame:

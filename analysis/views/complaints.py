@@ -2,14 +2,14 @@ import polars as pl
 
 from ...schemas.units import Unit
 from ..complaints import PATTERN
-from ..scope import SOLVED
+from ..scope import SOLVED, Scope
 from ..view import Request, View
 
 UNSOLVED_OR_UNGRADED = ~SOLVED & (pl.col("outcome") != "excluded")
 
 
-def _with_pattern(trials: pl.LazyFrame) -> pl.LazyFrame:
-    return trials.filter(UNSOLVED_OR_UNGRADED).with_columns(pattern=PATTERN)
+def _with_pattern(scope: Scope) -> pl.LazyFrame:
+    return scope.trials.filter(UNSOLVED_OR_UNGRADED).with_columns(pattern=PATTERN)
 
 
 def _query(request: Request) -> pl.LazyFrame:

@@ -1,11 +1,11 @@
 """A tool call as a step, and the one rule for how it ended."""
 
-import json
 import re
+import shlex
 from typing import Any
 
 from ...schemas import shell
-from ...schemas.transcript import Action, Kind, Result, Step
+from ...schemas.transcript import Action, Kind, Result, Step, as_plain_text
 from .values import as_dict, as_list
 
 _TOOLS = {
@@ -19,7 +19,19 @@ _TOOLS = {
     Action.PLAN: "todowrite todoread updateplan",
 }
 _ACTIONS = {tool: action for action, tools in _TOOLS.items() for tool in tools.split()}
-_TELLING = "command cmd pattern query url file_path filePath notebook_path path description prompt"
+_TELLING = (
+    "command",
+    "cmd",
+    "pattern",
+    "query",
+    "url",
+    "file_path",
+    "filePath",
+    "notebook_path",
+    "path",
+    "description",
+    "prompt",
+)
 _NOTHING_FOUND = re.compile(r"\s*(?:No (?:matches|files) found\.?)?\s*")
 _COMPLAINING = re.compile(r"(?im)no such file|not found|permission denied|error|^usage:")
 
@@ -29,20 +41,20 @@ def call(tool: str, arguments: Any, seconds: float | None) -> Step:
     fields = as_dict(arguments) or ({"input": arguments} if arguments else {})
     action = _ACTIONS.get(tool.lower().replace("_", "").replace("-", ""), Action.OTHER)
     kind = Kind.SUB_AGENT if action is Action.AGENT else Kind.CALL
-    text = _telling_argument(fields)
+    told_by = next((name for name in _TELLING if fields.get(name)), None)
+    if len(fields) == 1 and isinstance(next(iter(fields.values())), str):
+        told_by = next(iter(fields))
+    text = _as_words(fields[told_by]) if told_by else as_plain_text(fields)[:1000] if fields else ""
     if action is Action.SHELL:
         text = shell.unwrap(text)
-    return Step(kind, tool or "?", text, seconds, 0, action, fields, result=Result.UNFINISHED)
+    return Step(
+        kind, tool or "?", text, seconds, 0, action, fields, told_by, result=Result.UNFINISHED
+    )
 
 
-def _telling_argument(fields: dict[str, Any]) -> str:
-    for name in _TELLING.split():
-        if value := fields.get(name):
-            return " ".join(map(str, as_list(value))) if isinstance(value, list) else str(value)
-    values = list(fields.values())
-    if len(values) == 1 and isinstance(values[0], str):
-        return values[0]
-    return json.dumps(fields, ensure_ascii=False)[:1000] if fields else ""
+def _as_words(value: Any) -> str:
+    """A command may be given as a list of its words."""
+    return shlex.join(map(str, as_list(value))) if isinstance(value, list) else as_plain_text(value)
 
 
 def finish(

@@ -45,9 +45,10 @@ class ClaudeCode(Dialect):
     def read(self, event: Event, seconds: float | None) -> bool:
         kind = event.get("type")
         if kind in ("assistant", "user"):
-            first = len(self.steps)
+            first, parent_id = len(self.steps), as_text(event.get("parent_tool_use_id"))
+            parent = self._calls.get(parent_id) if parent_id else None
             self._read_message(event, as_text(kind), seconds)
-            if parent := self._calls.get(as_text(event.get("parent_tool_use_id"))):
+            if parent:
                 for step in self.steps[first:]:
                     step.depth, self._parents[id(step)] = parent.depth + 1, parent
         elif kind == "system":
@@ -108,11 +109,11 @@ class ClaudeCode(Dialect):
     def _read_result(self, event: Event, seconds: float | None) -> None:
         self._result = event
         text, subtype = as_text(event.get("result")), as_text(event.get("subtype"))
-        answer = self.transcript.answer
+        said = next((step.text for step in reversed(self.steps) if step.name == "assistant"), "")
         if event.get("is_error") is True or subtype not in ("success", ""):
             reason = text or content_text(event.get("errors")) or subtype
             self.warn("failed", reason, seconds, fatal=True)
-        elif answer is None or self.steps[answer].text.strip() != text.strip():
+        elif said.strip() != text.strip():
             self.say("assistant", text, seconds)
 
     def close(self) -> None:

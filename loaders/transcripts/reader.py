@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from pathlib import Path
 
 from ...schemas.transcript import Missing, Transcript
@@ -16,6 +16,7 @@ from .values import Event, as_dict, as_list, as_number, as_text
 
 DIALECTS: tuple[type[Dialect], ...] = (Codex, OpenCode, ClaudeCode, Chat)
 MAX_TRANSCRIPT_BYTES = 512 * 2**20
+_LINES_SNIFFED = 200
 
 
 def read_transcript(path: Path) -> Transcript | Missing:
@@ -27,7 +28,18 @@ def read_transcript(path: Path) -> Transcript | Missing:
         return Missing(f"{path.name} can't be read: {error.strerror}")
 
 
-def dialect_of(record: Record) -> type[Dialect] | None:
+def is_transcript(path: Path) -> bool:
+    """Whether its first lines are a known agent's, or a wrapper's around one."""
+    try:
+        if path.stat().st_size > MAX_TRANSCRIPT_BYTES:
+            return False
+        first = islice(read_records(path), _LINES_SNIFFED)
+        return any(record.stream != "out" or _dialect_of(record) for record in first)
+    except OSError:
+        return False
+
+
+def _dialect_of(record: Record) -> type[Dialect] | None:
     event = as_dict(record.value) if record.stream == "out" else {}
     return next((dialect for dialect in DIALECTS if dialect.recognises(event)), None)
 
@@ -38,7 +50,7 @@ def _read(records: Iterator[Record]) -> Transcript:
     dialect = Dialect()
     for record in records:
         held.append(record)
-        if found := dialect_of(record):
+        if found := _dialect_of(record):
             dialect = found()
             break
     stray: list[int] = []

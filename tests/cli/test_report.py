@@ -8,18 +8,8 @@ import pytest
 
 import benchview
 from benchview.analysis.views import VIEWS
-from benchview.cli.main import main
 from benchview.display.tables import render
 from support import HOSTILE, SAMPLE, cell, has_escape, hostile_rows, records, row, write_run
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*words):
-        code = main([str(word) for word in words])
-        return (code, *capsys.readouterr())
-
-    return run
 
 
 def test_json_is_the_unrounded_view(run):
@@ -114,7 +104,7 @@ def test_a_run_with_no_rows_is_nothing_readable(run, tmp_path):
     assert (code, "no trials yet" in err) == (2, True)
 
 
-@pytest.mark.parametrize("view", benchview.VIEWS)
+@pytest.mark.parametrize("view", [name for name, view in VIEWS.items() if not view.reads_calls])
 @pytest.mark.parametrize("form", ["table", "md", "csv", "json"])
 def test_text_from_a_run_stays_text(run, tmp_path, view, form):
     code, out, _ = run(

@@ -8,7 +8,7 @@ def contents(folder):
 
 
 def test_the_samples_are_the_generators_output_small_and_labelled(tmp_path):
-    write_demo(tmp_path, seed=1)
+    write_demo(tmp_path, seed=1, transcripts=31)
     samples = contents(SAMPLE)
     assert samples == contents(tmp_path)
     assert len(samples) < 100

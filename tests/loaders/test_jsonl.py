@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import benchview
-from benchview.loaders import jsonl, lines, notionbench
+from benchview.loaders import jsonl, lines
+from benchview.loaders.notionbench.results import ROWS
 from support import cell, records, row, write_run
 
 CLEAN = [
@@ -129,7 +130,7 @@ def test_fields_past_the_limit_are_ignored_with_a_warning(load):
 TEXTS = st.text(st.characters(), max_size=6)
 SCALARS = st.none() | st.booleans() | st.integers(-2, 3) | st.integers() | st.floats() | TEXTS
 VALUES = SCALARS | st.lists(SCALARS, max_size=2) | st.dictionaries(TEXTS, SCALARS, max_size=2)
-FIELDS = st.sampled_from([*notionbench.ROWS.fields, "added"])
+FIELDS = st.sampled_from([*ROWS.fields, "added"])
 ODD_ROWS = st.lists(st.dictionaries(FIELDS, VALUES, max_size=2), min_size=1, max_size=12)
 
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 import benchview
-from benchview.loaders import notionbench
+from benchview.loaders.notionbench import results
 from benchview.schemas.notionbench import ResultRow
 from support import cell, keyed, records, row, write_run
 
@@ -15,7 +15,7 @@ def only_trial(run):
 
 
 def test_the_bulk_schema_and_the_model_name_the_same_fields():
-    assert set(notionbench.ROWS.fields) == set(ResultRow.model_fields)
+    assert set(results.ROWS.fields) == set(ResultRow.model_fields)
 
 
 def test_a_minimal_row_leaves_the_rest_unknown(load):
@@ -111,8 +111,6 @@ def test_rounding_noise_and_an_unused_score_lose_no_row(load):
 
 
 def test_retired_rows_are_not_opened_as_a_run(tmp_path):
-    retired = (write_run(tmp_path, [row()]) / "results.jsonl").rename(
-        tmp_path / notionbench.RETIRED
-    )
+    retired = (write_run(tmp_path, [row()]) / "results.jsonl").rename(tmp_path / results.RETIRED)
     with pytest.raises(benchview.BenchviewError, match="retired"):
         benchview.load(retired)

@@ -202,7 +202,16 @@ async def test_keys_typed_while_it_loads_are_not_lost():
 async def test_random_keys_and_sizes_break_nothing(seed, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     random = Random(seed)
-    keys = [*"123456jklhgsSxy[]/?!", "enter", "enter", "enter", "escape", "escape", "tab", "end"]
+    keys = [
+        *"123456jklhgsSxy[]/?!dmzan",
+        "enter",
+        "enter",
+        "enter",
+        "escape",
+        "escape",
+        "tab",
+        "end",
+    ]
     async with dashboard(SAMPLE) as user:
         for _ in range(25):
             await user.burst(random.choices(keys, k=5))

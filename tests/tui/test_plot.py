@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchview.display.line import text_of, width_of
 from benchview.schemas.units import Unit
-from benchview.tui.line import text_of, width_of
 from benchview.tui.plot.scatter import MARGIN, Chart, Plot, Point
 
 PRICES = st.just(0.0) | st.floats(1e-6, 1e9)

@@ -8,9 +8,9 @@ import polars as pl
 from ...analysis.caveats import partly_known
 from ...analysis.view import View
 from ...display import numbers
+from ...display.line import DOT, Line, Span, joined
 from ...schemas.units import Unit
 from ..data import Data
-from ..line import DOT, Line, Span, joined
 from ..tables.columns import Columns
 from ..tables.grid import under
 from ..tables.sheet import Column, Cursor, Order, Row, Sheet
@@ -52,6 +52,7 @@ class Groups:
                 "model",
                 "label",
                 "outcome",
+                "tool",
                 "check",
             )
             return text if is_telling and value is not None else f"{column}={text}"

@@ -11,12 +11,13 @@ from textual.binding import BindingType
 from textual.containers import Vertical
 from textual.widget import Widget
 
+from ...display.line import Line
 from ...schemas.errors import BenchviewError
 from .. import keys
 from ..background import in_background
 from ..data import Data
-from ..line import Line
 from ..widgets.panel import Deck, Empty, Panel
+from ..widgets.table import Table
 
 ASKED = "asked"
 """The group of the workers that answer a key. The next key waits for them."""
@@ -82,13 +83,13 @@ class Page(Vertical):
                     panel.present(content)
                     self.loaded(panel)
 
-        self.run_worker(fill, group=group)
+        self.run_worker(fill, group="slow" if any(panel.is_slow for panel in panels) else group)
 
     def rehearse(self, data: Data) -> None:
         """Works the panels out ahead, in case `data` is loaded next."""
 
         async def work_out() -> None:
-            for panel in self.panels:
+            for panel in (panel for panel in self.panels if not panel.is_slow):
                 ready[panel] = await self._prepare(data, panel)
 
         if data is not self.data and data is not self._rehearsal[0]:
@@ -129,14 +130,33 @@ class Page(Vertical):
         self._current = self.current
 
     def take_focus(self) -> None:
+        for panel in self.panels:
+            panel.catch_up()
         self.current.reveal()
+
+    def bring_forward(self, panel: Panel[Any]) -> None:
+        """Makes it the current panel, without taking the focus from another page or a dialog."""
+        has_focus, self._current = self.screen.focused in self.panels, panel
+        if has_focus:
+            panel.reveal()
+
+    def on_resize(self) -> None:
+        if not self.current.display:
+            self.bring_forward(self.current)
+
+    def trial_ids(self) -> list[str]:
+        """The trial under the cursor, after the page's own if it has one."""
+        cursor = self.current.cursor if isinstance(self.current, Table) else None
+        return [cursor.row["id"]] if cursor and "id" in cursor.sheet.keys else []
 
     def status(self) -> Line:
         return self.current.status()
 
     def action_turn(self, direction: int) -> None:
-        stops = [panel for panel in self.panels if panel.can_focus]
-        self._current = stops[(stops.index(self.current) + direction) % len(stops)]
+        stops = [panel for panel in self.panels if panel.can_focus and not panel.is_absent]
+        self._current = stops[
+            ((stops.index(self.current) if self.current in stops else 0) + direction) % len(stops)
+        ]
         self._current.reveal()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:

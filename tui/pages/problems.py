@@ -2,10 +2,10 @@
 
 import polars as pl
 
+from ...display.line import Span
 from ...display.text import safe_line
 from ...schemas.units import Unit
 from ..data import Data
-from ..line import Span
 from ..tables.columns import Columns
 from ..tables.sheet import Sheet
 from ..widgets.panel import Empty

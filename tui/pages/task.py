@@ -10,11 +10,12 @@ from ...analysis.complaints import PATTERN
 from ...analysis.views import checks
 from ...analysis.views.complaints import COMPLAINTS, UNSOLVED_OR_UNGRADED
 from ...display import numbers
+from ...display.line import Line, Span
+from ...display.marks import CHECK_MARKS, legend
 from ...schemas.units import Unit
 from ..data import Data
-from ..line import Line, Span
 from ..tables.columns import Columns
-from ..tables.grid import CHECK_MARKS, legend, under, with_marks
+from ..tables.grid import under, with_marks
 from ..tables.sheet import Cursor, Row, Sheet
 from ..widgets.panel import Deck, Empty
 from ..widgets.table import Table
@@ -78,7 +79,7 @@ def checks_sheet(data: Data, within: Sequence[pl.Expr] = ()) -> Sheet | Empty:
         columns, facts, subtitle=legend(CHECK_MARKS[: 3 + has_odd]), open=open_trials
     )
     sheet = replace(sheet, start=groups.frame["failed_first"].arg_max() or 0)
-    trials = checks.judged_checks(data.scope.trials).with_columns(_mark=STATE.to_physical())
+    trials = checks.judged_checks(data.scope).with_columns(_mark=STATE.to_physical())
     return with_marks(sheet, data.names, trials, CHECK_MARKS, at=len(columns))
 
 

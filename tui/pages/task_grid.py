@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import polars as pl
 
 from ...analysis.views.tasks import TASKS
+from ...display.marks import OUTCOME_MARKS, legend
 from ..data import Data
-from ..tables.grid import OUTCOME_MARKS, legend, with_marks
+from ..tables.grid import with_marks
 from ..tables.sheet import Sheet
 from .groups import Groups, share
 

@@ -1,81 +1,159 @@
-"""One trial: its verdict and figures, what the verifier said, and the task's other trials."""
+"""One trial: its verdict, what the verifier said, its transcript, its files and its siblings."""
 
 from dataclasses import replace
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Protocol, Self
 
 import polars as pl
 from textual.binding import BindingType
 
-from ...analysis.checks import STATE, a_row_per_check
-from ...analysis.scope import ROW, collect
+from ...analysis.artifacts import file_order
+from ...analysis.detail import detail_of
+from ...api.trials import Subject, open_trial
+from ...display import blocks, steps
+from ...display.line import DOT, Line, Span, joined, paragraph
+from ...display.numbers import plural
+from ...display.trial import evidence, facts
+from ...schemas.transcript import Missing, Transcript
 from .. import keys
 from ..data import Data
 from ..flash import Flash
-from ..line import Span
 from ..tables.sheet import Cursor, Row, Sheet
 from ..widgets.document import Document, Text
-from ..widgets.panel import Deck, Empty
+from ..widgets.outline import Items, Outline
+from ..widgets.panel import Deck, Empty, Panel
 from ..widgets.table import Table
 from .page import Page
+from .reader import ReaderPage
 from .trial_sheet import trial_sheet
-from .trial_text import evidence, facts
 
-_GONE = Empty("This trial is no longer in the run.")
+GONE = Empty("This trial is no longer in the run.")
 
 
-class TrialPage(Page):
+class Listed(Protocol):
+    """The trials that a trial was opened from. A row may name a `step`, counted from 1."""
+
+    def __len__(self) -> int: ...
+
+    def row(self, index: int, /) -> Row: ...
+
+
+class TrialPage(ReaderPage):
     BINDINGS: ClassVar[list[BindingType]] = keys.TRIAL
-    NEEDS_TRIALS = False
 
-    def __init__(self, listed: Sheet, index: int) -> None:
+    def __init__(self, listed: Listed, index: int, wanted: str = "") -> None:
         self._listed, self._index = listed, index
+        self._subject: Subject | None = None
+        self._is_untouched = True
         self._facts = Document("Trial", self._facts_text, id="facts")
         self._facts.can_focus = False
-        self._evidence = Document("Checks and diagnostics", self._evidence_text, id="evidence")
+        self._evidence = Document("Verifier", self._evidence_text, id="evidence")
+        self.steps = Outline("Transcript", self._step_items, id="transcript")
+        self.steps.wanted = wanted
+        self._files = Outline("Files", self._file_items, id="files")
+        self._files.is_absent = True
         self._others = Table("Trials of this task", self._others_sheet, id="others")
-        super().__init__(self._name_it(), self._facts, Deck(self._evidence, self._others))
+        deck = Deck(self._evidence, self.steps, self._files, self._others)
+        super().__init__(self._name_it(), self._facts, deck)
 
     @classmethod
     def from_list(cls, cursor: Cursor) -> Self:
         return cls(cursor.sheet, cursor.index)
 
     def _name_it(self) -> str:
-        row = self._listed.row(self._index)
-        self._trial_id: str = row["id"]
-        self._others.follow(row)
-        return f"{row['task']} #{row['trial']}"
+        self._row = self._listed.row(self._index)
+        self._others.follow(self._row)
+        return self._row["task"]
 
-    def _trial(self, data: Data) -> Row | None:
-        trials = data.whole.everything
-        index = trials["id"].index_of(self._trial_id)
-        return None if index is None else trials.row(index, named=True)
+    def trial_ids(self) -> list[str]:
+        return list(dict.fromkeys([self._row["id"], *super().trial_ids()]))
+
+    def _open(self, data: Data) -> Subject | None:
+        """The transcript is read once, for all the panels that need it."""
+        subject, trial_id = self._subject, self._row["id"]
+        if not subject or subject.name != trial_id:
+            detail = detail_of(data.whole, trial_id)
+            subject = self._subject = detail and open_trial(data.run, detail)
+        return subject
 
     def _facts_text(self, data: Data) -> Text | Empty:
-        if not (trial := self._trial(data)):
-            return _GONE
+        if not (detail := detail_of(data.whole, self._row["id"])):
+            return GONE
         place = Span(f"{self._index + 1:,} of {len(self._listed):,}", "muted")
-        return Text(lambda width: facts(trial, width), [place])
+        return Text(lambda width: facts(detail.trial, width), [place])
 
     def _evidence_text(self, data: Data) -> Text | Empty:
-        if not (trial := self._trial(data)):
-            return _GONE
-        itself = data.whole.everything.lazy().slice(trial[ROW], 1)
-        checks = collect(a_row_per_check(itself).select("check", "_check_score", STATE)).rows()
-        return Text(lambda width: evidence(trial, checks, data.whole.columns, width))
+        detail = detail_of(data.whole, self._row["id"])
+        return Text(lambda width: evidence(detail, width)) if detail else GONE
 
-    def _others_sheet(self, data: Data) -> Sheet | Empty:
-        if not (trial := self._trial(data)):
-            return _GONE
-        sheet = trial_sheet(
-            data, data.whole.narrow(pl.col("task") == trial["task"]), self._open_other
+    def _step_items(self, data: Data) -> Items | Empty:
+        if not (subject := self._open(data)):
+            return GONE
+        if isinstance(subject.transcript, Missing):
+            return Empty(f"No transcript: {subject.transcript.reason}.")
+        return _steps(subject.transcript, (subject.name, self._index), self._row.get("step"))
+
+    def _file_items(self, data: Data) -> Items | Empty:
+        if not (subject := self._open(data)):
+            return GONE
+        if isinstance(workspace := subject.workspace, Missing):
+            return Empty(f"No files: {workspace.reason}.")
+        names = sorted(workspace.files, key=file_order)
+        if not names:
+            return Empty(" ".join(["The agent left no files.", *workspace.notes]))
+
+        def text(index: int) -> str:
+            content = workspace.read(names[index])
+            return content.reason if isinstance(content, Missing) else content
+
+        def notes(width: int) -> list[Line]:
+            return [[Span(note, "warn")] for note in workspace.notes[:2]]
+
+        return Items(
+            subject.name,
+            len(names),
+            lambda index, _: [Span(names[index])],
+            lambda index, width: (
+                blocks.code(text(index), names[index], width) or [[Span("(empty)", "faint")]]
+            ),
+            text,
+            lambda index: [Span(names[index]), DOT, Span("enter reads it", "muted")],
+            [
+                Span(
+                    plural(len(names), "file")
+                    + f", {len(workspace.notes)} not copied" * bool(workspace.notes),
+                    "muted",
+                )
+            ],
+            notes,
         )
-        return replace(sheet, positions=None)
+
+    def _others_sheet(self, data: Data) -> Sheet:
+        scope = data.whole.narrow(pl.col("task") == self._row["task"])
+        return replace(trial_sheet(data, scope, self._open_other), positions=None)
 
     def _open_other(self, cursor: Cursor) -> Page | None:
-        if cursor.row["id"] == self._trial_id:
+        if cursor.row["id"] == self._row["id"]:
             self.post_message(Flash("That is the trial that is open"))
             return None
         return self.from_list(cursor)
+
+    def loaded(self, panel: Panel[Any]) -> None:
+        has_steps = self.steps.content is not None
+        if panel is self.steps:
+            self.set_class(has_steps, "-has-transcript")
+            if has_steps and self._is_untouched and self.current is self._evidence:
+                self.bring_forward(self.steps)
+            if self._row.get("step") and self.steps.content:
+                self.steps.go_to(self.steps.content.start, unfold=True)
+            self._is_untouched = self._is_untouched and not has_steps
+        elif panel is self._files:
+            self._files.is_absent = not (has_steps or self._files.content or self.current is panel)
+
+    def is_error(self, index: int) -> bool:
+        return bool(self._subject and self._subject.steps.steps[index].is_error)
+
+    def answer(self) -> int | None:
+        return self._subject.steps.answer if self._subject else None
 
     def action_neighbour(self, step: int) -> None:
         if not 0 <= self._index + step < len(self._listed):
@@ -85,3 +163,26 @@ class TrialPage(Page):
         self.crumb = self._name_it()
         self._evidence.action_edge(-1)
         self.reload(*self.panels)
+
+
+def _steps(transcript: Transcript, key: object, at: int | None) -> Items | Empty:
+    if not transcript.steps:
+        return Empty(" ".join(["The transcript has no steps.", *transcript.notes]))
+    totals = steps.totals(transcript)
+
+    def describe(index: int) -> Line:
+        return joined([[Span(f"step {index + 1:,} of {len(transcript.steps):,}")], totals], DOT)
+
+    return Items(
+        key,
+        len(transcript.steps),
+        lambda index, width: steps.step_line(transcript, index, width),
+        lambda index, width: steps.step_body(transcript.steps[index], width),
+        lambda index: steps.step_text(transcript.steps[index]),
+        describe,
+        steps.counts(transcript),
+        lambda width: (
+            paragraph(" ".join(transcript.notes), width, "warn")[:3] if transcript.notes else []
+        ),
+        start=min(at or 1, len(transcript.steps)) - 1,
+    )

@@ -9,11 +9,12 @@ from ...analysis.complaints import GIST
 from ...analysis.scope import Scope, collect
 from ...analysis.views.trials import TRIALS
 from ...display import numbers
+from ...display.line import DOT, Line, Span, joined
+from ...display.marks import OUTCOME_MARKS
+from ...display.trial import verdict
 from ..data import Data
-from ..line import DOT, Line, Span, joined
 from ..tables.columns import Columns
-from ..tables.grid import OUTCOME_MARKS
-from ..tables.sheet import Column, Cursor, Row, Sheet
+from ..tables.sheet import Column, Cursor, Sheet
 from .page import Page
 
 
@@ -63,12 +64,6 @@ def trial_sheet(data: Data, scope: Scope, open: Callable[[Cursor], Page | None])
         pl.arg_where(~is_solved).append(pl.arg_where(is_solved))
     ).to_series()
     return Sheet(frame, units, ["id"], columns, open, _describe, subtitle, positions=unsolved_first)
-
-
-def verdict(row: Row) -> Line:
-    mark = OUTCOME_MARKS[row["outcome"]]
-    cause = "" if row["cause"] in (None, "wrong_answer") else f" ({row['cause'].replace('_', ' ')})"
-    return [Span(f"{mark.symbol} {row['outcome']}{cause}", mark.roles)]
 
 
 def _describe(cursor: Cursor) -> Line:

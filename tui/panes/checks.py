@@ -7,9 +7,9 @@ from typing import Any
 import polars as pl
 
 from ...analysis.views.tasks import TASKS
+from ...display.line import Line, Span
 from ...display.numbers import plural
 from ..data import Data
-from ..line import Line, Span
 from ..pages.groups import Groups, share
 from ..pages.task import TaskPage, checks_sheet, complaints_sheet
 from ..tables.sheet import Column, Row, Sheet

@@ -11,9 +11,9 @@ from ...analysis.caveats import uneven_tasks
 from ...analysis.view import AXES
 from ...analysis.views.frontier import FRONTIER
 from ...display import numbers
+from ...display.line import Line, Span
 from .. import keys
 from ..data import Data
-from ..line import Line, Span
 from ..pages.groups import Groups, price_note, share, uncertainty
 from ..plot.scatter import Chart, Point
 from ..tables.sheet import Column, Row, Sheet

@@ -10,14 +10,14 @@ from ...analysis.caveats import uneven_tasks
 from ...analysis.views.summary import SUMMARY
 from ...analysis.views.tokens import TOKENS
 from ...display import numbers
+from ...display.line import Line, Span
+from ...display.marks import Mark, legend
 from ...display.numbers import plural
 from ...schemas.trials import TOKEN_PARTS
 from ...schemas.units import Unit
 from ..data import Data
-from ..line import Line, Span
 from ..pages.groups import Groups, price_note, share, uncertainty
 from ..pages.task_grid import task_grid
-from ..tables.grid import Mark, legend
 from ..tables.sheet import Column, Order, Row, Sheet
 from ..widgets.panel import Deck, Empty, Panel
 from ..widgets.table import Table

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from ...analysis.views.surfaces import SURFACES
+from ...display.line import Span
 from ..data import Data
-from ..line import Span
 from ..pages.groups import Groups, share, uncertainty
 from ..pages.task import complaints_sheet
 from ..pages.task_grid import task_grid

@@ -1,13 +1,26 @@
-"""Tool errors, as each harness reports them."""
+"""Tool errors, as each harness reports them and as its transcripts tell them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
+import polars as pl
+from textual import work
+
+from ...analysis.caveats import transcript_coverage
+from ...analysis.views.calls import CALLS
 from ...analysis.views.tools import TOOLS
 from ...display.numbers import plural
+from ...loaders.scan import scan_calls
+from ...schemas.errors import BenchviewError
+from ...schemas.run import Run
+from ...schemas.units import Unit
+from ..background import in_background
 from ..data import Data
 from ..pages.groups import Groups, uncertainty
+from ..pages.tool_errors import by_tool_sheet, counted_facts, errors_sheet
+from ..tables.columns import Columns
 from ..tables.grid import with_heat
 from ..tables.sheet import Order, Row, Sheet
 from ..widgets.panel import Deck, Empty, Panel
@@ -17,6 +30,10 @@ from .pane import Pane
 _CAVEAT = (
     "Harnesses count their own errors differently: one counts every non-zero exit, another no "
     "failed shell command. Compare within a harness, not across."
+)
+_ONE_RULE = (
+    "Harnesses count their own errors differently. The one rule counts flagged, non-zero and "
+    "invalid calls, but not empty searches or cancelled siblings."
 )
 _UNREPORTED = Empty("These trials report no tool errors, so there is no rate to show.")
 _MOST_ERRORS = Order("tool_errors", descending=True)
@@ -28,23 +45,97 @@ class ToolsPane(Pane):
     BY = TOOLS.by
 
     def parts(self) -> Sequence[Panel[Any] | Deck]:
-        return [
-            Table(
-                "Reported tool errors",
-                lambda data: _rates(Groups(data, TOOLS, self.by), _CAVEAT),
-                id="rates",
-            ),
-            Deck(
-                Table(
-                    "By config", lambda data: _rates(Groups(data, TOOLS, ["config"])), id="configs"
-                ),
-                Table("By surface", _by_surface, id="surfaces"),
-                Table("Solved against failed", _by_outcome, id="outcomes"),
-            ),
+        self._scanned: Run | None = None
+        self._calls: pl.DataFrame | None = None
+        self._counted = [
+            Table("By tool", partial(self._from_calls, by_tool_sheet), id="tools"),
+            Table("Messages", partial(self._from_calls, errors_sheet), id="errors"),
         ]
+        reported = [
+            Table("By config", lambda data: _rates(Groups(data, TOOLS, ["config"])), id="configs"),
+            Table("By surface", _by_surface, id="surfaces"),
+            Table("Solved against failed", _by_outcome, id="outcomes"),
+        ]
+        for table in self._counted:
+            table.is_absent = True
+        for table in reported:
+            table.add_class("reported")
+        self._deck = Deck(*self._counted, *reported)
+        return [Table("Tool errors", self._headline, id="rates"), self._deck]
+
+    def take_focus(self) -> None:
+        """Transcripts are read once the pane is looked at, and not before."""
+        super().take_focus()
+        if self.data and self.data.run is not self._scanned:
+            self._scanned, self._calls = self.data.run, None
+            self._scan(self.data)
+
+    @work(group="scan", exclusive=True)
+    async def _scan(self, data: Data) -> None:
+        try:
+            calls = await in_background(
+                partial(scan_calls, data.run, data.whole.trials, self.main.report)
+            )
+            self.main.report(None)
+        except BenchviewError:
+            return
+        self._calls, has_any = calls, not calls.is_empty()
+        if has_any != self.has_class("-scanned"):
+            self.set_class(has_any, "-scanned")
+            for table in self._counted:
+                table.is_absent = not has_any
+            if self.current is self.main or not has_any:
+                self._deck.bring_forward(self._deck.panels[0 if has_any else len(self._counted)])
+                self.bring_forward(self.main)
+        self.reload(self.main, *self._counted)
+
+    def _with_calls(self, data: Data) -> Data | None:
+        calls = self._calls
+        return data.with_calls(calls) if calls is not None and data.run is self._scanned else None
+
+    def _from_calls(self, source: Callable[[Data], Sheet | Empty], data: Data) -> Sheet | Empty:
+        scanned = self._with_calls(data)
+        return source(scanned) if scanned and not scanned.scope.calls.is_empty() else Empty("")
+
+    def _headline(self, data: Data) -> Sheet | Empty:
+        reported, scanned = Groups(data, TOOLS, self.by), self._with_calls(data)
+        coverage = transcript_coverage(scanned.scope) if scanned else ""
+        if not scanned or (counted := Groups(scanned, CALLS, self.by)).frame.is_empty():
+            return _rates(reported, _CAVEAT, coverage)
+        return _side_by_side(reported, counted, coverage)
 
 
-def _rates(groups: Groups, note: str = "") -> Sheet | Empty:
+def _side_by_side(reported: Groups, counted: Groups, coverage: str) -> Sheet:
+    names = {"trials": "transcripts"}
+    own = reported.frame.rename({"error_low": "reported_low", "error_high": "reported_high"})
+    theirs = counted.frame.rename(names | dict(zip(counted.keys, reported.keys, strict=True)))
+    frame = own.join(theirs, on=reported.keys, how="left", nulls_equal=True, maintain_order="left")
+    units = {
+        name: counted.units.get(name) or reported.units.get(name, Unit.RATE)
+        for name in frame.columns
+    }
+    units |= {"transcripts": Unit.COUNT}
+    make = Columns(frame, units, reported.data.names)
+    columns = [
+        *make.names(reported.keys),
+        make.figure("tool_error_rate", "reported"),
+        make.fraction("tool_errors", "tool_calls", "calls", 1),
+        make.figure("error_rate", "one rule", roles="bold"),
+        make.fraction("errors", "calls", "calls"),
+        make.interval("error_rate", "error_low", "error_high", "bad", from_zero=True),
+        make.figure("no_match", "no match", 3, "muted"),
+        make.figure("cancelled", "cancelled", 3, "muted"),
+        make.fraction("transcripts", "trials", "transcripts", 2),
+    ]
+
+    def facts(row: Row) -> list[str]:
+        return counted_facts(row) if row["transcripts"] else ["no transcripts"]
+
+    sheet = reported.sheet(columns, facts, subtitle=coverage, note=_ONE_RULE, order=_MOST_ERRORS)
+    return replace(sheet, frame=frame, units=units)
+
+
+def _rates(groups: Groups, note: str = "", subtitle: str = "") -> Sheet | Empty:
     if not groups.frame["tool_errors"].count():
         return _UNREPORTED
     make = groups.columns
@@ -56,7 +147,7 @@ def _rates(groups: Groups, note: str = "") -> Sheet | Empty:
         make.bounds("error_low", "error_high", 1),
         make.figure("trials", "trials", 2, "muted"),
     ]
-    return groups.sheet(columns, _facts, note=note, order=_MOST_ERRORS)
+    return groups.sheet(columns, _facts, subtitle=subtitle, note=note, order=_MOST_ERRORS)
 
 
 def _by_surface(data: Data) -> Sheet | Empty:

@@ -10,9 +10,9 @@ from typing import Any
 from rich.cells import cell_len
 
 from ...display import numbers
+from ...display.line import Line, Span
 from ...display.text import safe_line, shorten_middle
 from ...schemas.units import Unit
-from ..line import Line, Span
 from ..tables.columns import axis_range
 from ..tables.sheet import Row
 from .labels import Cell, place_labels

@@ -9,9 +9,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.screen import ModalScreen
 
+from ...display.line import Line, Span, paragraph
 from .. import keys
-from ..line import Line, Span
-from ..widgets.document import Document, Text, paragraph
+from ..widgets.document import Document, Text
 
 _FILTERS = {
     "harness=codex": "Terms must all hold. Letter case is ignored",

@@ -3,7 +3,7 @@
 from textual.app import ComposeResult
 from textual.screen import Screen
 
-from ..line import Span
+from ...display.line import Span
 from ..widgets.bar import BRAND, Bar, progress_bar
 
 

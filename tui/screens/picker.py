@@ -61,6 +61,15 @@ async def pick_from(
     await pick(widget, title, lambda typed: matching(choices, typed), then)
 
 
+async def ask(widget: Widget, title: str, then: Callable[[str], object]) -> None:
+    """For any text at all."""
+
+    def as_typed(typed: str) -> list[Choice]:
+        return [Choice(typed, "in any letter case", typed)] if typed.strip() else []
+
+    await pick(widget, title, as_typed, then, "type a word or a phrase")
+
+
 class _Picker(ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "dismiss"),
@@ -103,7 +112,7 @@ class _Picker(ModalScreen[None]):
         self._list.set_options(_prompt(choice, width) for choice in self._offered)
         if self._offered:
             self._list.highlighted = 0
-        else:
+        elif self._field.value:
             self._list.add_option(Text("nothing matches", "dim italic"))
 
     async def action_list(self, action: str) -> None:

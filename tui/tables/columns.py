@@ -8,11 +8,11 @@ import polars as pl
 from rich.cells import cell_len
 
 from ...display import numbers
+from ...display.line import Line, Span
 from ...display.names import Name
 from ...display.numbers import UNKNOWN, show
 from ...display.text import safe_line, shorten_middle
 from ...schemas.units import Unit
-from ..line import Line, Span
 from .sheet import Column, Row
 
 _WIDTHS = {Unit.RATE: 6, Unit.DOLLARS: 7, Unit.SECONDS: 6, Unit.TOKENS: 5, Unit.NUMBER: 5}

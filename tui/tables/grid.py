@@ -2,51 +2,23 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import polars as pl
 from rich.cells import cell_len
 
 from ...analysis.scope import collect
 from ...display import numbers
+from ...display.line import Line, Span, fit, restyled
+from ...display.marks import Mark
 from ...display.names import Name
 from ...display.text import safe_line
-from ..line import Line, Span, fit, joined, restyled
 from ..theme import HEAT_LEVELS
 from .sheet import Column, Cursor, Row, Sheet
 
 MAX_GRID_CONFIGS = 200
 _MOST_MARKS = 12
 _CELLS = "_cells"
-
-
-@dataclass(frozen=True)
-class Mark:
-    symbol: str
-    roles: str
-    meaning: str
-
-    @property
-    def span(self) -> Span:
-        return Span(self.symbol, self.roles)
-
-
-OUTCOME_MARKS = {
-    "solved": Mark("●", "good", "solved"),
-    "failed": Mark("✗", "bad bold", "failed"),
-    "ungraded": Mark("?", "warn bold", "ungraded"),
-    "excluded": Mark("·", "faint", "excluded"),
-}
-CHECK_MARKS = (
-    Mark("●", "good", "passed"),
-    Mark("✗", "bad bold", "root"),
-    Mark("○", "muted", "cascade"),
-    Mark("!", "warn bold", "failed, yet solved"),
-)
-
-
-def legend(marks: Sequence[Mark]) -> Line:
-    return joined(([mark.span, Span(f" {mark.meaning}", "muted")] for mark in marks), Span("  "))
 
 
 def cell_of(row: Row, config: str | None) -> Row | None:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import polars as pl
 
 from ...analysis.view import sort_key
+from ...display.line import Line
 from ...schemas.units import Unit
-from ..line import Line
 
 if TYPE_CHECKING:
     from ..pages.page import Page

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from textual.strip import Strip
 from textual.widget import Widget
 
-from ..line import Line, Span, fit, to_strip
+from ...display.line import Line, Span, fit
+from ..strips import to_strip
 
 BRAND = Span(" benchview  ", "accent bold")
 Drawing = Line | Callable[[int], Line]

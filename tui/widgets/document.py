@@ -6,9 +6,9 @@ from typing import ClassVar
 
 from textual.binding import BindingType
 
-from ...display.text import safe_block, wrap
+from ...display.line import Line, Span, text_of
+from ...display.text import safe_block
 from .. import keys
-from ..line import Line, Span, text_of, width_of
 from ..sharing import copy
 from .panel import Panel
 
@@ -24,15 +24,6 @@ class Text:
         if self._laid_out[0] != width:
             self._laid_out = (width, self.layout(width))
         return self._laid_out[1]
-
-
-def paragraph(text: str, width: int, roles: str = "", lead: Line = ()) -> list[Line]:
-    """`text` wrapped, with `lead` before its first line and as much space before the others."""
-    indent = [Span(" " * width_of(lead))]
-    return [
-        [*(indent if index else lead), Span(line, roles)]
-        for index, line in enumerate(wrap(text, width - width_of(lead)))
-    ]
 
 
 class Document(Panel[Text]):

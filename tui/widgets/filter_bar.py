@@ -14,10 +14,10 @@ from ...analysis.completion import Completion, complete
 from ...analysis.filter import compile_filter
 from ...analysis.filter_syntax import MAX_FILTER_LENGTH, FilterError
 from ...analysis.scope import Scope
+from ...display.line import Line, Span, fit, joined, spread, width_of
 from ...display.text import safe_line
 from .. import keys
 from ..background import in_background
-from ..line import Line, Span, fit, joined, spread, width_of
 from .bar import Bar
 from .hints import hints
 

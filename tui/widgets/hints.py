@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from textual.binding import Binding, BindingType
 
-from ..line import Line, Span, width_of
+from ...display.line import Line, Span, width_of
 
-_HINT_ORDER = ("esc", "/", "enter", "tab", "x", "]", "g", "s", "e", "y", "?", "q")
-_FIRST_TO_GO = ("y", "e", "s", "q", "tab")
+_HINT_ORDER = ("esc", "/", "enter", "tab", "d", "n", "x", "a", "]", "g", "s", "e", "y", "?", "q")
+_FIRST_TO_GO = ("y", "e", "q", "s", "a", "enter")
 
 
 def hints(bindings: Iterable[BindingType], width: int) -> Line:

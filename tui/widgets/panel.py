@@ -9,9 +9,11 @@ from textual.containers import Container
 from textual.geometry import Size
 from textual.message import Message
 
+from ...display.line import Line, Span, joined, spread, width_of
 from ...display.text import wrap
+from ...schemas.errors import BenchviewError
 from ..data import Data
-from ..line import Line, Span, joined, spread
+from .bar import progress_bar
 from .scroller import Scroller
 
 Content = TypeVar("Content")
@@ -48,7 +50,7 @@ class Deck(Container):
     def __init__(self, *panels: "Panel[Any]") -> None:
         super().__init__(*panels)
         self.panels = panels
-        self.bring_forward(panels[0])
+        self.bring_forward(next(panel for panel in panels if not panel.is_absent))
 
     def bring_forward(self, front: "Panel[Any]") -> None:
         for panel in self.panels:
@@ -68,7 +70,31 @@ class Panel(Scroller, Generic[Content]):
         self.title = title
         self.source = source
         self.content: Content | None = None
+        self.is_slow = False
+        """Whether its query reads files, so that keys shouldn't wait for it."""
         self._empty = Empty("")
+        self._progress: float | None = None
+        self._needs_layout = self._is_closed = False
+
+    @property
+    def is_absent(self) -> bool:
+        """Whether it has stepped back, having nothing to show for this run."""
+        return self.has_class("-absent")
+
+    @is_absent.setter
+    def is_absent(self, value: bool) -> None:
+        self.set_class(value, "-absent")
+
+    def report(self, share: float | None) -> None:
+        """Shows progress in the heading. From any thread; it stops a job that nobody awaits."""
+        if self._is_closed:
+            raise BenchviewError("its page was closed")
+        if share is None or self._progress is None or share - self._progress >= 0.01:
+            self._progress = share
+            self.call_later(self.redraw)
+
+    def on_unmount(self) -> None:
+        self._is_closed = True
 
     def prepare(self, data: Data) -> Content | Empty:
         """Runs off the UI thread."""
@@ -80,12 +106,19 @@ class Panel(Scroller, Generic[Content]):
             (None, content) if isinstance(content, Empty) else (content, Empty(""))
         )
         self.scroll_top_to(self.top)
-        if self.styles.is_auto_height and self._height(self.inner_width) != height:
-            self.clear_cached_dimensions()
-            self.refresh(layout=self.host.display)
-        elif self.host.display:
-            self.redraw()
+        self._progress = None if self.is_slow else self._progress
+        self._needs_layout |= self._height(self.inner_width) != height
+        if self.host.display:
+            self.catch_up()
         self.post_message(self.Changed(self))
+
+    def catch_up(self) -> None:
+        """Shows what was presented, which waits for as long as its page is out of sight."""
+        if self._needs_layout and self.styles.is_auto_height:
+            self.refresh(layout=True)
+        else:
+            self.redraw()
+        self._needs_layout = False
 
     def body_height(self, width: int) -> int:
         """How many lines the content takes, on screen or not."""
@@ -142,7 +175,7 @@ class Panel(Scroller, Generic[Content]):
     def _heading(self, width: int) -> Line:
         deck = self.parent
         sharing = (
-            [p for p in deck.panels if p is self or not p.display]
+            [p for p in deck.panels if p is self or not (p.display or p.is_absent)]
             if isinstance(deck, Deck)
             else [self]
         )
@@ -158,10 +191,14 @@ class Panel(Scroller, Generic[Content]):
             if self.content is not None and (subtitle := self.subtitle())
             else []
         )
+        if self._progress is not None:
+            right = progress_bar(
+                " reading transcripts", self._progress, min(44, width - width_of(left) - 2)
+            )
         return spread(left, right, width, Span("━", "faint") if is_focused else Span("─", "rule"))
 
     def reveal(self) -> None:
-        if isinstance(self.parent, Deck):
+        if isinstance(self.parent, Deck) and not self.display:
             self.parent.bring_forward(self)
         self.screen.set_focus(self, scroll_visible=False)
 

@@ -3,7 +3,7 @@
 from textual import events
 from textual.message import Message
 
-from ..line import Line, Span
+from ...display.line import Line, Span
 from ..plot.scatter import Chart, Plot
 from ..tables.sheet import Row
 from .panel import Panel

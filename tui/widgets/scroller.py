@@ -9,8 +9,9 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
+from ...display.line import Line, Span
 from .. import keys
-from ..line import Line, Span, to_strip
+from ..strips import to_strip
 
 _WHEEL_LINES = 3
 _THUMB, _TRACK = Span("▐", "faint"), Span(" ")

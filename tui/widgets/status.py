@@ -2,7 +2,7 @@
 
 from textual.timer import Timer
 
-from ..line import Line, Span
+from ...display.line import Line, Span
 from .bar import Bar
 
 _FLASH_SECONDS = 4

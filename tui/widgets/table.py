@@ -6,10 +6,10 @@ from typing import ClassVar
 from textual import events
 from textual.binding import BindingType
 
+from ...display.line import Line, Span, fit, restyled
 from ...display.text import wrap
 from .. import keys, sharing
 from ..data import Data
-from ..line import Line, Span, fit, restyled
 from ..screens.picker import Choice, pick_from
 from ..tables.column_layout import Placed, place
 from ..tables.sheet import Column, Cursor, Order, Row, Sheet

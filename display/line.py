@@ -1,16 +1,11 @@
-"""A line of styled text. All that the dashboard draws is made safe here, on its way out."""
+"""A line of text in spans, each with roles that a theme turns into a style."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from rich.cells import cell_len
-from rich.segment import Segment
-from rich.style import Style
-from textual.strip import Strip
 
-from ..display.text import safe_line, shorten
-from .theme import style_of
+from .text import safe_line, shorten, wrap
 
 
 class Span(NamedTuple):
@@ -87,35 +82,13 @@ def flow(items: Iterable[Line], width: int, gap: str = "   ") -> list[Line]:
     return list(lines)
 
 
-def to_strip(
-    line: Line, width: int, theme: str, ground: str = "page", edge: Span | None = None
-) -> Strip:
-    """`line` at `width` cells, and then `edge`."""
-    return _strip(tuple(line), width, theme, ground, edge)
-
-
-@lru_cache(maxsize=1024)
-def _strip(line: tuple[Span, ...], width: int, theme: str, ground: str, edge: Span | None) -> Strip:
-    """As few segments as it takes: each costs time in Textual, and bytes over SSH."""
-    segments: list[Segment] = []
-    text, style = "", style_of(theme, ground)
-    for span in [*fit(line, width), *filter(None, [edge])]:
-        own = style_of(theme, ground, span.roles)
-        if span.action:
-            own += Style.from_meta({"@click": span.action})
-        if own is style or (span.text.isspace() and _blank(own) == _blank(style)):
-            text += span.text
-        else:
-            if text:
-                segments.append(Segment(text, style))
-            text, style = span.text, own
-    return Strip([*segments, Segment(text, style)], width + len(edge.text if edge else ""))
-
-
-@lru_cache(maxsize=1024)
-def _blank(style: Style) -> tuple[object, ...]:
-    """All that shows of a style on a space."""
-    return (style.bgcolor, style.reverse and style.color, style.underline, style.link_id)
+def paragraph(text: str, width: int, roles: str = "", lead: Line = ()) -> list[Line]:
+    """`text` wrapped, with `lead` before its first line and as much space before the others."""
+    indent = [Span(" " * width_of(lead))]
+    return [
+        [*(indent if index else lead), Span(line, roles)]
+        for index, line in enumerate(wrap(text, width - width_of(lead)))
+    ]
 
 
 DOT = Span(" · ", "faint")

@@ -1,4 +1,4 @@
-"""NotionBench runs: a folder with results.jsonl, or such a file by itself."""
+"""results.jsonl to the trials frame."""
 
 from __future__ import annotations
 
@@ -7,14 +7,16 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from ..schemas.errors import BenchviewError
-from ..schemas.run import Problem, Run
-from ..schemas.trials import EXCLUDED, TOKEN_PARTS, UNGRADED_FAILS, UTC_TIME, conform
-from .json_record import BadRecord, NotJson, parse_json, validate
-from .jsonl import Progress, RowFormat, Rows, read_jsonl
+from ...schemas.errors import BenchviewError
+from ...schemas.evidence import LOCATOR
+from ...schemas.run import Problem, Run
+from ...schemas.trials import EXCLUDED, TOKEN_PARTS, UNGRADED_FAILS, UTC_TIME, conform
+from ..json_record import BadRecord, NotJson, parse_json, validate
+from ..jsonl import Progress, RowFormat, Rows, read_jsonl
+from .trial_folders import TrialFolders
 
 if TYPE_CHECKING:
-    from ..schemas.notionbench import ConfigSpec, ResultRow
+    from ...schemas.notionbench import ConfigSpec, ResultRow
 
 RESULTS = "results.jsonl"
 RETIRED = "results.superseded.jsonl"
@@ -54,7 +56,7 @@ def _time(field: str) -> pl.Expr:
 
 
 def _row_model() -> type[ResultRow]:
-    from ..schemas.notionbench import ResultRow
+    from ...schemas.notionbench import ResultRow
 
     return ResultRow
 
@@ -94,7 +96,8 @@ def load(file: Path, name: str, progress: Progress) -> Run:
         rows.frame[field].has_nulls() for field in ("configLabel", "harness", "model")
     )
     configs, spec_problems = _read_configs(file.with_name(SPEC), are_needed=is_undescribed)
-    return Run(name, (file,), _trials(rows, name, configs), (*rows.problems, *spec_problems))
+    problems, evidence = (*rows.problems, *spec_problems), {name: TrialFolders(file.parent)}
+    return Run(name, (file,), _trials(rows, name, configs), problems, evidence)
 
 
 def _read_configs(file: Path, *, are_needed: bool) -> tuple[list[ConfigSpec], list[Problem]]:
@@ -106,7 +109,7 @@ def _read_configs(file: Path, *, are_needed: bool) -> tuple[list[ConfigSpec], li
         value = parse_json(file.read_bytes())
         if not are_needed:
             return [], []
-        from ..schemas.notionbench import RunSpec
+        from ...schemas.notionbench import RunSpec
 
         spec, left_out = validate(RunSpec, value)
     except OSError as error:
@@ -124,6 +127,8 @@ def _trials(rows: Rows, name: str, configs: list[ConfigSpec]) -> pl.DataFrame:
 
     variant = pl.col("docsCondition").str.to_lowercase()
     task_part = pl.col("taskId").str.split("-").list
+    usual_folder = pl.format("{}/{}/docs-{}/trial-{}", "taskId", "configId", variant, "trial")
+    folder = pl.coalesce("trialDir", usual_folder)
     checks = pl.col("subscores").map.entries()
     trials = rows.frame.select(
         *(pl.col(key).alias(column) for key, column in rows.added.items()),
@@ -152,7 +157,7 @@ def _trials(rows: Rows, name: str, configs: list[ConfigSpec]) -> pl.DataFrame:
         started_at=_time("startedAt"),
         finished_at=_time("finishedAt"),
         **_tokens(),
-        **{UNGRADED_FAILS: pl.lit(True), EXCLUDED: pl.lit(False)},
+        **{UNGRADED_FAILS: pl.lit(True), EXCLUDED: pl.lit(False), LOCATOR: folder},
     )
     return conform(trials.filter(pl.col("id").is_last_distinct()))
 

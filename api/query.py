@@ -1,17 +1,19 @@
 """One question about a run, as `report` and the Python API ask it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
+from ..analysis.caveats import partly_known, uneven_tasks
+from ..analysis.filter import apply_filter, columns_read
+from ..analysis.grading import EXPLANATIONS, grade
+from ..analysis.scope import Scope
+from ..analysis.view import View
+from ..loaders.jsonl import Progress
+from ..loaders.scan import scan_calls
 from ..schemas.run import Run
 from ..schemas.settings import Grading
-from .caveats import partly_known, uneven_tasks
-from .filter import apply_filter, columns_read
-from .grading import EXPLANATIONS, grade
-from .scope import Scope
-from .view import View
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,13 @@ class Query:
     x: str
     grading: Grading
 
-    def scope_in(self, run: Run) -> Scope:
+    def scope_in(self, run: Run, progress: Progress = lambda share: None) -> Scope:
         named = columns_read(self.where) | {column.lower() for column in self.by}
         explain = self.view.explains or not EXPLANATIONS.isdisjoint(named)
-        return apply_filter(grade(run, self.grading, explain=explain), self.where)
+        scope = apply_filter(grade(run, self.grading, explain=explain), self.where)
+        if self.view.reads_calls:
+            return replace(scope, calls=scan_calls(run, scope.trials, progress))
+        return scope
 
     def answer(self, scope: Scope) -> pl.DataFrame:
         return self.view(scope, self.by, sort=self.sort, x=self.x)

@@ -1,0 +1,117 @@
+"""`benchview show`: one trial or transcript, or two side by side."""
+
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from ..analysis.alignment import divergences
+from ..analysis.detail import find_trial
+from ..analysis.grading import grade
+from ..api.trials import Comparison, Subject, open_file, open_trial
+from ..display import blocks, comparison, steps, trial
+from ..display.line import DOT, Line, Span, joined, paragraph
+from ..loaders.notionbench import RESULTS
+from ..loaders.transcripts.reader import is_transcript
+from ..schemas.errors import BenchviewError
+from ..schemas.transcript import Missing
+from . import show_data
+from .messages import warn, warn_of
+from .output import print_lines, terminal_width
+from .runs import open_runs
+
+_PIPED_WIDTH = 160
+_ERROR_LINES = 6
+
+
+def run(arguments: Namespace) -> int:
+    subjects = _subjects(arguments)
+    pair = Comparison(*subjects) if len(subjects) == 2 else None
+    if arguments.format != "table":
+        show_data.print_data(pair or subjects[0], arguments.format)
+        for subject in subjects:
+            missing = subject.transcript if isinstance(subject.transcript, Missing) else None
+            for note in [f"no transcript: {missing.reason}"] if missing else subject.steps.notes:
+                warn(f"{subject.name}: {note}")
+        return 0
+    width = terminal_width() or _PIPED_WIDTH
+    lines = _two(pair, width, arguments.full) if pair else _one(subjects[0], width, arguments.full)
+    print_lines(lines)
+    return 0
+
+
+def _subjects(arguments: Namespace) -> list[Subject]:
+    first: Path = arguments.path
+    rest: list[str] = arguments.trials
+    are_files = first.name != RESULTS and first.is_file() and (not rest or is_transcript(first))
+    if len(rest) > 2 - are_files:
+        raise BenchviewError("show takes one or two trials, or one or two transcript files")
+    if are_files:
+        return [open_file(Path(path)) for path in (first, *rest)]
+    loaded = open_runs([first])
+    if not rest:
+        raise BenchviewError(
+            f"{first} is a run: name a trial too ('report --view trials' lists their ids)"
+        )
+    scope = grade(loaded, arguments.grading)
+    subjects = [open_trial(loaded, find_trial(scope, wanted)) for wanted in rest]
+    warn_of(loaded.problems)
+    return subjects
+
+
+def _heading(title: str, more: Line = ()) -> Sequence[Line]:
+    return [[], [Span(title, "bold"), Span("  "), *more]]
+
+
+def _one(subject: Subject, width: int, is_full: bool) -> Iterator[Line]:
+    if subject.detail:
+        yield from trial.facts(subject.detail.trial, width)
+        yield from ([], *trial.evidence(subject.detail, width))
+    else:
+        yield [Span(subject.name, "bold")]
+    transcript = subject.transcript
+    if isinstance(transcript, Missing):
+        yield from ([], *paragraph(f"No transcript: {transcript.reason}.", width, "muted"))
+        return
+    yield from _heading(
+        "Transcript", joined([steps.counts(transcript), steps.totals(transcript)], DOT)
+    )
+    for note in transcript.notes:
+        yield from paragraph(note, width, "warn")
+    answer = transcript.answer
+    for index, step in enumerate(transcript.steps):
+        yield steps.step_line(transcript, index, width)
+        if is_full or index == answer:
+            yield from blocks.led([Span("      ")], steps.step_body(step, width - 6))
+        elif step.is_error:
+            yield from islice(
+                blocks.led([Span("      ")], blocks.output(step.output, width - 6)), _ERROR_LINES
+            )
+    if not isinstance(subject.workspace, Missing):
+        yield from _heading("Files")
+        yield from ([Span(text)] for text in (*subject.workspace.files, *subject.workspace.notes))
+
+
+def _two(pair: Comparison, width: int, is_full: bool) -> Iterator[Line]:
+    left, right = pair.left.steps, pair.right.steps
+    yield from comparison.summary(pair.left.side, pair.right.side, width)
+    starts = divergences(pair.pairs) if pair.has_both_transcripts else []
+    if pair.pairs:
+        yield from _heading(
+            "Steps", [Span(comparison.parting(starts, pair.has_both_transcripts), "muted")]
+        )
+    for index, each in enumerate(pair.pairs):
+        if starts[:1] == [index]:
+            yield comparison.divergence_rule(width)
+        yield comparison.pair_line(left, right, each, width)
+        if is_full:
+            yield from comparison.pair_body(left, right, each, width)
+    if not pair.left.detail:
+        return
+    yield from _heading("Files", [Span("- is A, + is B", "muted")])
+    if isinstance(pair.files, Missing):
+        yield from paragraph(pair.files.reason, width, "muted")
+        return
+    for file in pair.files:
+        yield comparison.file_line(file, width)
+        yield from blocks.diff(file.lines, width)

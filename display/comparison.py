@@ -1,0 +1,173 @@
+"""Two trials side by side."""
+
+from collections.abc import Iterator, Sequence
+
+from ..analysis.alignment import Match, Pair
+from ..analysis.artifacts import FileDiff
+from ..analysis.complaints import GIST
+from ..analysis.detail import Detail
+from ..schemas.evidence import Trial
+from ..schemas.transcript import Missing, Result, Transcript
+from ..schemas.units import Unit
+from . import blocks
+from .line import Line, Span, fit, joined, restyled, spread
+from .marks import check_mark
+from .numbers import plural, show
+from .steps import step_body, step_line
+from .trial import verdict
+
+Side = tuple[str, Detail | None, Transcript | Missing]
+"""A name, the trial unless it is a bare file, and the transcript."""
+
+_GUTTER = 3
+_JOINTS = {
+    Match.SAME: Span(" │ ", "rule"),
+    Match.TALK: Span(" │ ", "rule"),
+    Match.VARIED: Span(" ≠ ", "warn bold"),
+    Match.OTHER_CONTENT: Span(" ± ", "warn bold"),
+    Match.OTHER_RESULT: Span(" ! ", "bad bold"),
+    Match.LEFT_ONLY: Span(" < ", "warn bold"),
+    Match.RIGHT_ONLY: Span(" > ", "warn bold"),
+}
+MEANINGS = {
+    Match.SAME: "the same call",
+    Match.TALK: "words, which are not compared",
+    Match.VARIED: "the same kind of call, on something else",
+    Match.OTHER_CONTENT: "the same file, written differently",
+    Match.OTHER_RESULT: "the same call, which failed on one side only",
+    Match.LEFT_ONLY: "only A did this",
+    Match.RIGHT_ONLY: "only B did this",
+}
+_NOTABLE_RATIO = 1.25
+
+
+def _half(width: int) -> int:
+    return max((width - _GUTTER) // 2, 4)
+
+
+def _beside(left: Line, right: Line, width: int, joint: Span = _JOINTS[Match.SAME]) -> Line:
+    return [*fit(left, _half(width)), joint, *fit(right, _half(width))]
+
+
+def pair_line(left: Transcript, right: Transcript, pair: Pair, width: int) -> Line:
+    """Calls that agree are dimmed, so that what differs stands out."""
+
+    def half(side: Transcript, index: int | None) -> Line:
+        line: Line = [] if index is None else step_line(side, index, _half(width))
+        if pair.match is not Match.SAME:
+            return line
+        return [span if "bad" in span.roles else span._replace(roles="faint") for span in line]
+
+    return _beside(half(left, pair.left), half(right, pair.right), width, _JOINTS[pair.match])
+
+
+def pair_body(left: Transcript, right: Transcript, pair: Pair, width: int) -> Sequence[Line]:
+    sides = ((left, pair.left), (right, pair.right))
+    a, b = (() if at is None else step_body(side.steps[at], _half(width) - 2) for side, at in sides)
+
+    def line(index: int) -> Line:
+        halves = ([Span("  "), *side[index]] if index < len(side) else [] for side in (a, b))
+        return _beside(next(halves), next(halves), width)
+
+    return blocks.Lazy(max(len(a), len(b)), line)
+
+
+def parting(divergences: Sequence[int], has_both: bool) -> str:
+    if not has_both:
+        return "only one has a transcript"
+    return (
+        f"they part {plural(len(divergences), 'time')}"
+        if divergences
+        else "the same calls throughout"
+    )
+
+
+def divergence_rule(width: int) -> Line:
+    return [Span(" they part here ".center(2 * _half(width) + _GUTTER, "╌"), "warn bold")]
+
+
+def summary(left: Side, right: Side, width: int) -> list[Line]:
+    """Each side's verdict and figures in its own half."""
+    halves = [
+        list(_side(letter, own, other, _half(width)))
+        for letter, own, other in (("A", left, right), ("B", right, left))
+    ]
+    return [_beside(a, b, width) for a, b in zip(*halves, strict=True) if a or b]
+
+
+def _side(letter: str, own: Side, other: Side, width: int) -> Iterator[Line]:
+    name, detail, transcript = own
+    trial = detail.trial if detail else None
+    tag = Span(f"{letter} ", "accent bold")
+    if trial and detail:
+        yield [tag, *verdict(trial), Span(f"  {trial['label']}", "bold")]
+        rival: Trial = other[1].trial if other[1] else {}
+        differing = [name for name in ("task", "run", "variant") if rival.get(name) != trial[name]]
+        which = " · ".join([*(str(trial[name]) for name in differing), f"trial {trial['trial']}"])
+        marks = [check_mark(state).span for *_, state in detail.checks[:12]]
+        failed = Span(
+            f" {trial['failed_check']}" if trial["failed_check"] is not None else "", "bad"
+        )
+        yield spread([Span(f"  {which}  ", "muted"), *marks, failed], [], width)
+        yield [Span(f"  {trial[GIST]}", "bad")] if trial[GIST] else []
+    else:
+        yield from ([tag, Span(name.rpartition("/")[2], "bold")], [], [])
+    ours, theirs = _figures(own), _figures(other)
+    figures = [_figure(label, ours[label], theirs[label][0]) for label in ours]
+    gap = Span("  ")
+    if width >= 66:
+        yield [gap, *joined(figures, gap)]
+    else:
+        yield from ([gap, *joined(part, gap)] for part in (figures[:3], figures[3:]))
+    notes = (
+        [f"No transcript: {transcript.reason}"]
+        if isinstance(transcript, Missing)
+        else transcript.notes
+    )
+    yield [Span(f"  {' '.join(notes)}", "warn")] if notes else []
+
+
+def _figures(side: Side) -> dict[str, tuple[float | None, Unit]]:
+    """The trial's own figures where it has them. Calls and errors are the transcript's."""
+    _, detail, found = side
+    trial: Trial = detail.trial if detail else {}
+    transcript = Transcript() if isinstance(found, Missing) else found
+    calls = list(transcript.calls)
+    errors = (
+        sum(call.result is Result.ERROR for call in calls) if transcript.signals_errors else None
+    )
+
+    def first(*values: float | None) -> float | None:
+        return next((value for value in values if value is not None), None)
+
+    return {
+        "": (first(trial.get("cost"), transcript.cost), Unit.DOLLARS),
+        " ": (first(trial.get("seconds"), transcript.seconds), Unit.SECONDS),
+        " tokens": (
+            first(trial.get("tokens"), transcript.usage and transcript.usage.total),
+            Unit.TOKENS,
+        ),
+        " calls": (len(calls) if calls or transcript.signals_errors else None, Unit.COUNT),
+        " errors": (errors, Unit.COUNT),
+    }
+
+
+def _figure(label: str, own: tuple[float | None, Unit], other: float | None) -> Line:
+    value, unit = own
+    line = [Span(show(value, unit)), Span(label.removesuffix("s" * (value == 1)).rstrip(), "muted")]
+    if value is not None and other is not None and value > other * _NOTABLE_RATIO:
+        return restyled([Span("▲"), *line], over="warn bold")
+    return line
+
+
+def file_line(file: FileDiff, width: int) -> Line:
+    added, removed = (sum(line.startswith(sign) for line in file.lines) for sign in "+-")
+    sizes = [
+        Span(f"-{removed:,} " * bool(removed), "bad"),
+        Span(f"+{added:,} " * bool(added), "good"),
+    ]
+    is_alike = file.status in ("same", "equivalent")
+    status = [*sizes, Span(f" {file.status}", "faint" if is_alike else "warn")]
+    return spread(
+        fit([Span(file.name, "faint" if is_alike else "bold")], max(width - 28, 8)), status, width
+    )

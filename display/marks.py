@@ -1,0 +1,40 @@
+"""The symbols for outcomes and checks. Each reads without its colour."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..analysis.checks import STATES
+from .line import Line, Span, joined
+
+
+@dataclass(frozen=True)
+class Mark:
+    symbol: str
+    roles: str
+    meaning: str
+
+    @property
+    def span(self) -> Span:
+        return Span(self.symbol, self.roles)
+
+
+OUTCOME_MARKS = {
+    "solved": Mark("●", "good", "solved"),
+    "failed": Mark("✗", "bad bold", "failed"),
+    "ungraded": Mark("?", "warn bold", "ungraded"),
+    "excluded": Mark("·", "faint", "excluded"),
+}
+CHECK_MARKS = (
+    Mark("●", "good", "passed"),
+    Mark("✗", "bad bold", "root"),
+    Mark("○", "muted", "cascade"),
+    Mark("!", "warn bold", "failed, yet solved"),
+)
+
+
+def check_mark(state: str | None) -> Mark:
+    return CHECK_MARKS[STATES.index(state)] if state else Mark("?", "faint", "no verdict")
+
+
+def legend(marks: Sequence[Mark]) -> Line:
+    return joined(([mark.span, Span(f" {mark.meaning}", "muted")] for mark in marks), Span("  "))

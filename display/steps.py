@@ -1,0 +1,147 @@
+"""A transcript's steps: each on one line, and unfolded."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ..analysis.text_diff import unified_diff
+from ..schemas.transcript import Action, Kind, Result, Step, Transcript, as_plain_text
+from . import blocks, numbers
+from .line import DOT, Line, Span, fit, joined, width_of
+from .numbers import plural
+from .text import safe_line
+
+_SHORT_NAMES = {"command_execution": "shell", "file_change": "edit", "assistant": "says"}
+_RESULTS = {
+    Result.OK: ("✓", "", "calm"),
+    Result.ERROR: ("✗", "error", "bad bold"),
+    Result.NO_MATCH: ("∅", "no match", "muted"),
+    Result.CANCELLED: ("⊘", "cancelled", "muted"),
+    Result.UNFINISHED: ("…", "no result", "warn"),
+    Result.UNKNOWN: ("·", "", "faint"),
+}
+_CHANGE_OF_FOLDER = re.compile(r"^cd \S+ *(?:&&|;) *")
+_DEEPEST_INDENT = 4
+_ROOMY = 56
+
+
+def step_line(transcript: Transcript, index: int, width: int) -> Line:
+    """Its time or else its number, its tool, the telling argument, and how it ended."""
+    step, is_roomy = transcript.steps[index], width >= _ROOMY
+    is_answer = step.kind is Kind.MESSAGE and index == transcript.answer
+    name = "answer" if is_answer else _SHORT_NAMES.get(step.name, step.name.rpartition("__")[2])
+    name_roles, text_roles = _roles(step)
+    place = f"{_clock(step.seconds):>5}" if step.seconds is not None else f"{index + 1:>3}"
+    start = [
+        Span(f"{place} " if is_roomy else "", "faint"),
+        Span("│ " * min(step.depth, _DEEPEST_INDENT), "faint"),
+        *fit([Span(name, "good bold" if is_answer else name_roles)], 9 if is_roomy else 6),
+        Span(" "),
+    ]
+    text = step.text[:2000].strip()
+    if transcript.cwd and len(transcript.cwd) > 1 and step.is_call:
+        text = text.replace(f"{transcript.cwd}/", "").replace(transcript.cwd, ".")
+    if step.action is Action.SHELL:
+        text = _CHANGE_OF_FOLDER.sub("", text)
+    end = _outcome(step, with_words=is_roomy)
+    room = max(width - width_of(start) - width_of(end), 0)
+    text = safe_line(text, 2000)
+    if step.action in (Action.READ, Action.EDIT) and len(text) > room > 1:
+        text = "…" + text[1 - room :]
+    return [*start, *fit([Span(text, text_roles)], room), *end]
+
+
+def _clock(seconds: float) -> str:
+    return f"{seconds // 60:.0f}:{int(seconds % 60):02}"
+
+
+def _roles(step: Step) -> tuple[str, str]:
+    if step.kind is Kind.WARNING:
+        return ("bad bold", "bad") if step.fatal else ("warn", "muted")
+    if step.kind is Kind.REASONING:
+        return "faint", "faint italic"
+    if step.kind is Kind.MESSAGE:
+        return "muted", "muted italic"
+    return "other bold" if step.kind is Kind.SUB_AGENT else "accent", ""
+
+
+def _outcome(step: Step, *, with_words: bool) -> Line:
+    if step.result is None:
+        return [Span(" ✗", "bad bold")] if step.fatal else []
+    symbol, words, roles = _RESULTS[step.result]
+    if step.result is Result.ERROR and step.exit_code:
+        words = f"exit {step.exit_code}"
+    return [Span(f" {words} {symbol}" if words and with_words else f" {symbol}", roles)]
+
+
+def step_body(step: Step, width: int) -> Sequence[Line]:
+    if not step.is_call:
+        return blocks.prose(step.text, width, "muted" if step.kind is Kind.REASONING else "")
+    result = blocks.output(step.output, width)
+    if not result:
+        result = [
+            [Span("(no result)" if step.result is Result.UNFINISHED else "(no output)", "faint")]
+        ]
+    return blocks.chained([*_request(step, width), result])
+
+
+def _request(step: Step, width: int) -> Iterator[Sequence[Line]]:
+    shown = {step.told_by}
+    if step.action is Action.SHELL:
+        command = blocks.code(step.text, "bash", width - 2)
+        yield [[Span("$ ", "accent bold"), *line] for line in command[:1]]
+        yield blocks.led(
+            [Span("  ")], blocks.Lazy(max(len(command) - 1, 0), lambda i: command[i + 1])
+        )
+    elif step.told_by:
+        yield blocks.prose(step.text, width, "bold")
+    changes: list[str] = step.diff.split("\n") if step.diff else []
+    if step.replacement:
+        shown |= {name for name in step.arguments if name.startswith(("old", "new"))}
+        changes = changes or unified_diff(*step.replacement)[1:]
+    if step.written is not None:
+        shown.add("content")
+    for name, value in step.arguments.items():
+        if name not in shown:
+            yield blocks.prose(f"{name}: {as_plain_text(value)}", width, "faint")
+    yield blocks.diff(changes, width)
+    if step.written and not changes:
+        yield blocks.led([Span("+", "good")], blocks.code(step.written, step.text, width - 1))
+
+
+def step_text(step: Step) -> str:
+    """A step as it is copied: unwrapped, and not yet made safe."""
+    if not step.is_call:
+        return step.text
+    others = (f"{k}: {as_plain_text(v)}" for k, v in step.arguments.items() if k != step.told_by)
+    told = (
+        f"$ {step.text}"
+        if step.action is Action.SHELL
+        else f"{step.name} {step.text * bool(step.told_by)}"
+    )
+    ending = f"[exit {step.exit_code}]" if step.exit_code else ""
+    return "\n".join(filter(None, [told, *others, step.diff, step.output.rstrip(), ending]))
+
+
+def counts(transcript: Transcript) -> Line:
+    calls = list(transcript.calls)
+    errors = sum(step.result is Result.ERROR for step in calls)
+    if not transcript.signals_errors:
+        return [Span(f"{plural(len(calls), 'call')} · errors unknown", "muted")] if calls else []
+    return [
+        Span(plural(len(calls), "call"), "muted"),
+        DOT,
+        Span(plural(errors, "error"), "bad" if errors else "muted"),
+    ]
+
+
+def totals(transcript: Transcript) -> Line:
+    """What the stream itself reports."""
+    usage, main = transcript.usage, transcript.main_tokens
+    tokens = "tokens unknown"
+    if usage:
+        tokens = "at least " * transcript.usage_is_partial + plural(usage.total, "token")
+        tokens += f" (main agent {main:,})" if main is not None else ""
+    cost = "" if transcript.cost is None else numbers.dollars(transcript.cost)
+    time = "" if transcript.seconds is None else numbers.seconds(transcript.seconds)
+    words = (transcript.dialect, transcript.model, tokens, cost, time)
+    return joined(([Span(word, "muted")] for word in words if word), DOT)

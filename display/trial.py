@@ -1,0 +1,119 @@
+"""A trial in words."""
+
+from collections.abc import Iterator
+
+from ..analysis.complaints import GIST
+from ..analysis.detail import Detail
+from ..schemas.evidence import Trial
+from ..schemas.trials import COLUMNS, TOKEN_PARTS
+from . import numbers
+from .line import Line, Span, flow, paragraph
+from .marks import OUTCOME_MARKS, check_mark
+from .numbers import show
+from .text import safe_line
+
+_DETAILS = ("id", "surface", "stage", "harness", "model", "effort", "status", "user")
+
+
+def verdict(trial: Trial) -> Line:
+    mark = OUTCOME_MARKS[trial["outcome"]]
+    cause = (
+        "" if trial["cause"] in (None, "wrong_answer") else f" ({trial['cause'].replace('_', ' ')})"
+    )
+    return [Span(f"{mark.symbol} {trial['outcome']}{cause}", mark.roles)]
+
+
+def facts(trial: Trial, width: int) -> list[Line]:
+    """Who tried what, how it ended and why, and what it took."""
+
+    def figure(label: str, name: str) -> Line:
+        return [Span(f"{label} ", "muted"), Span(show(trial[name], COLUMNS[name][1]))]
+
+    who = [
+        trial["label"],
+        trial["variant"] and f"variant={trial['variant']}",
+        f"trial {trial['trial']}",
+    ]
+    headline = [
+        verdict(trial),
+        [Span(trial["task"], "bold")],
+        *([Span(text)] for text in who if text),
+    ]
+    if trial["status"] not in (None, "completed"):
+        headline.append([Span(f"status {trial['status']}", "warn")])
+    figures = [
+        figure("score", "score"),
+        figure("cost", "cost"),
+        figure("time", "seconds"),
+        figure("tokens", "tokens"),
+        figure("reported calls", "tool_calls"),
+        figure("errors", "tool_errors"),
+    ]
+    why: list[Line] = []
+    if trial[GIST]:
+        check = "" if trial["failed_check"] is None else f"{trial['failed_check']}: "
+        text = trial[GIST] if trial[GIST].startswith(check) else check + trial[GIST]
+        why = paragraph(safe_line(text, max(2 * width - 24, 20)), width, "bad", [Span("▶ ", "bad")])
+    return [*flow(headline, width, " · "), *flow(figures, width, "  "), *why]
+
+
+def evidence(detail: Detail, width: int) -> list[Line]:
+    """What the verifier said, and the rest of what is known."""
+    return [
+        *_checks(detail, width),
+        [],
+        *_diagnostics(detail.trial, width),
+        [],
+        *_details(detail, width),
+    ]
+
+
+def _checks(detail: Detail, width: int) -> Iterator[Line]:
+    if not detail.checks:
+        yield [Span("The verifier reported no checks.", "muted")]
+        return
+    judged = [state for *_, state in detail.checks if state]
+    summary = f"  {judged.count('passed')} of {len(judged)} passed" if judged else "  no verdict"
+    yield [Span("Checks", "bold"), Span(summary, "muted")]
+    items: list[Line] = []
+    for name, score, state in detail.checks:
+        mark = check_mark(state)
+        partial = f" ({numbers.number(score)})" if score and score < 1 else ""
+        items.append(
+            [mark.span, Span(f" {name}{partial}", "" if state == "passed" else mark.roles)]
+        )
+    yield from flow(items, width)
+
+
+def _diagnostics(trial: Trial, width: int) -> Iterator[Line]:
+    diagnostics: list[str] = [*(trial["diagnostics"] or ()), *filter(None, [trial["error"]])]
+    if not diagnostics:
+        yield [Span("The verifier printed no diagnostics.", "muted")]
+        return
+    yield [Span("Diagnostics", "bold")]
+    for text in diagnostics:
+        if text.strip() == (trial["complaint"] or "").strip() != "":
+            yield from paragraph(text, width, "bad", [Span("▶ ", "bad")])
+        else:
+            yield from paragraph(text, width, "", [Span("· ", "faint")])
+
+
+def _details(detail: Detail, width: int) -> Iterator[Line]:
+    trial = detail.trial
+    parts = (
+        f"{trial[part]:,} {part.removesuffix('_tokens').replace('_', ' ')}"
+        for part in TOKEN_PARTS
+        if trial[part] is not None
+    )
+    times = {name: trial[f"{name}_at"] for name in ("started", "finished")}
+    added = (name for name in detail.columns if name not in COLUMNS)
+    entries = [
+        ("tokens", ", ".join(parts) or None),
+        *((name, time and f"{numbers.time(time)} UTC") for name, time in times.items()),
+        *((name, trial[name]) for name in (*_DETAILS, *added)),
+    ]
+    indent = min(max(len(name) for name, _ in entries) + 2, 20)
+    yield [Span("Details", "bold")]
+    for name, value in entries:
+        if value is not None:
+            yield from paragraph(str(value), width, "", [Span(f"{name} ".ljust(indent), "muted")])
