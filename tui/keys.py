@@ -88,11 +88,11 @@ FILTER_BAR: list[BindingType] = [
 ]
 
 SECTIONS = {
+    "Anywhere": [*DASHBOARD, *QUIT],
     "Moving": [*PANES, *PAGE, *MOVING],
     "Tables": [*TABLE, *GROUPING, *FRONTIER, *SHARING],
     "In a trial": [*COMPARING, *TRIAL, *OUTLINE, *READER],
     "Side by side": COMPARISON,
-    "Anywhere": [*DASHBOARD, *QUIT],
     "In the filter": FILTER_BAR,
 }
 

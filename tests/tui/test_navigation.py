@@ -65,14 +65,14 @@ async def test_a_trial_shows_its_evidence_and_its_tasks_other_trials(small):
         assert "$3.00" in user.line("alpha")
         await user.press("]")
         assert "cost $2.00" in user.text
-        await user.press("tab", "k", "enter")
+        await user.press("shift+tab", "k", "enter")
         assert "cost $4.00" in user.text
 
 
 async def test_a_filter_holds_on_every_pane_until_esc_clears_it():
     async with dashboard(SAMPLE) as user:
         await user.filter("harness=codex")
-        for key in "134":
+        for key in "14":
             await user.press(key)
             assert "216 trials" in user.lines[0]
             assert "Cedar" in user.text

@@ -44,6 +44,7 @@ class TrialPage(ReaderPage):
         self._listed, self._index = listed, index
         self._subject: Subject | None = None
         self._is_untouched = True
+        self._arrived_at: Row | None = None
         self._facts = Document("Trial", self._facts_text, id="facts")
         self._facts.can_focus = False
         self._evidence = Document("Verifier", self._evidence_text, id="evidence")
@@ -143,8 +144,10 @@ class TrialPage(ReaderPage):
             self.set_class(has_steps, "-has-transcript")
             if has_steps and self._is_untouched and self.current is self._evidence:
                 self.bring_forward(self.steps)
-            if self._row.get("step") and self.steps.content:
-                self.steps.go_to(self.steps.content.start, unfold=True)
+            if self._row.get("step") and self.steps.content and self._arrived_at is not self._row:
+                # Once the layout has settled, so that the step is wrapped as it will stay.
+                self._arrived_at = self._row
+                self.call_after_refresh(self.steps.go_to, self.steps.content.start, unfold=True)
             self._is_untouched = self._is_untouched and not has_steps
         elif panel is self._files:
             self._files.is_absent = not (has_steps or self._files.content or self.current is panel)

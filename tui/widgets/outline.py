@@ -96,7 +96,7 @@ class Outline(Panel[Items]):
 
     def present(self, content: Items | Empty) -> None:
         is_same = self.content and isinstance(content, Items) and content.key == self.content.key
-        index = self.index
+        index, offset = self._item_at(self._cursor)
         self._bodies = {}
         if not is_same:
             self._unfolded = sorted(content.unfolded) if isinstance(content, Items) else []
@@ -106,12 +106,18 @@ class Outline(Panel[Items]):
         self._starts, self._extra_lines = [], 0
         super().present(content)
         self._lay_out()
-        self.go_to(index)
+        self._return_to(index, offset * bool(is_same))
 
     def on_resize(self, _: events.Resize) -> None:
-        index = self.index
+        index, offset = self._item_at(self._cursor)
         self._lay_out()
-        self.go_to(index)
+        self._return_to(index, offset)
+
+    def _return_to(self, index: int, offset: int) -> None:
+        if offset and index in self._unfolded:
+            self._move_to(self._line_of(index) + min(offset, len(self._bodies[index])))
+        else:
+            self.go_to(index)
 
     # Drawing
 
