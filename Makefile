@@ -19,6 +19,7 @@ docs: .venv/installed
 bench: .venv/installed-dev
 	$(BIN)/python benchmarks/dashboard.py
 	$(BIN)/python benchmarks/transcripts.py
+	$(BIN)/python benchmarks/live.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

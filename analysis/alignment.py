@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from ..schemas.transcript import Action, Transcript
-from .signatures import Signature, signature
+from .signatures import Signature, particulars, signature
 from .text_diff import matches
 
 
@@ -91,9 +91,12 @@ def _align_calls(left: Transcript, right: Transcript) -> Iterator[Pair]:
         if one.is_error != other.is_error and left.signals_errors and right.signals_errors:
             return Match.OTHER_RESULT
         written = [step.replacement or step.written for step in (one, other)]
-        return (
-            Match.OTHER_CONTENT if None not in written and written[0] != written[1] else Match.SAME
-        )
+        if None not in written and written[0] != written[1]:
+            return Match.OTHER_CONTENT
+        is_one_tool = one.name == other.name or one.action is other.action is Action.SHELL
+        if is_one_tool and particulars(one, left.cwd) != particulars(other, right.cwd):
+            return Match.OTHER_CONTENT if signs[a].action == Action.EDIT else Match.VARIED
+        return Match.SAME
 
     at_a = at_b = 0
     exact = matches(list(map(_exact, signs)), list(map(_exact, others)))

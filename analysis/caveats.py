@@ -15,9 +15,14 @@ def uneven_tasks(scope: Scope, by: Sequence[str]) -> str:
     if not _WHO.issuperset(by):
         return ""
     met = collect(scope.trials.filter(COUNTED).select(*by, "task").unique())
-    if met.height == met["task"].n_unique() * met.select(by).n_unique():
+    groups, tasks = met.select(by).n_unique() if met.height else 0, met["task"].n_unique()
+    if met.height == tasks * groups:
         return ""
-    return f"Not every {' and '.join(by)} has met every task, so the rates are not like for like."
+    shared = met["task"].unique_counts().eq(groups).sum()
+    return (
+        f"Not every {' and '.join(by)} has met every task ({shared:,} of {tasks:,} are shared), "
+        "so the rates are not like for like."
+    )
 
 
 def transcript_coverage(scope: Scope) -> str:

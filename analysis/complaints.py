@@ -57,8 +57,16 @@ def gist(text: pl.Expr) -> pl.Expr:
 def with_gist(trials: pl.DataFrame) -> pl.DataFrame:
     """Adds `GIST` and `PATTERN`."""
     short = gist(without_ids(pl.col("complaint")))
-    trials = trials.with_columns(short.alias(GIST))
-    return trials.with_columns(without_numbers(pl.col(GIST)).alias(PATTERN))
+    distinct = (
+        trials.lazy()
+        .select(pl.col("complaint").drop_nulls().unique())
+        .with_columns(short.alias(GIST))
+    )
+    distinct = distinct.with_columns(without_numbers(pl.col(GIST)).alias(PATTERN))
+    told = (
+        trials.lazy().select("complaint").join(distinct, "complaint", "left", maintain_order="left")
+    )
+    return trials.hstack(told.select(GIST, PATTERN).collect())
 
 
 def complaints(trials: pl.DataFrame) -> pl.Series:

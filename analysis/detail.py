@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from ..schemas import plan
 from ..schemas.errors import BenchviewError
 from ..schemas.evidence import Trial
 from .checks import STATE, a_row_per_check
@@ -24,11 +25,14 @@ class Detail:
 
 
 def detail_of(scope: Scope, trial_id: str) -> Detail | None:
-    """Looks among all of the run's trials, in or out of scope."""
-    index = scope.everything["id"].index_of(trial_id)
-    if index is None:
+    """Looks among all of the run's trials, in or out of scope. One without a row has its
+    state, such as `running`, for an outcome."""
+    if (index := scope.everything["id"].index_of(trial_id)) is not None:
+        itself = scope.everything.slice(index, 1)
+    elif (index := scope.unfinished["id"].index_of(trial_id)) is not None:
+        itself = scope.unfinished.slice(index, 1).with_columns(outcome=plan.STATE)
+    else:
         return None
-    itself = scope.everything.slice(index, 1)
     checks = collect(a_row_per_check(itself.lazy()).select("check", "_check_score", STATE))
     return Detail(itself.row(0, named=True), checks.rows(), scope.columns)
 

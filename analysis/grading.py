@@ -2,12 +2,13 @@
 
 import polars as pl
 
+from ..schemas.plan import SINCE, STATE, Plan
 from ..schemas.run import Run
 from ..schemas.settings import NOISE, Grading
-from ..schemas.trials import COLUMNS, EXCLUDED, UNGRADED_FAILS
+from ..schemas.trials import COLUMNS, EXCLUDED, UNGRADED_FAILS, UTC_TIME
 from .causes import cause
 from .complaints import complaints, with_gist
-from .scope import CELL, CELL_COLUMNS, CLUSTER, COUNTED, ROW, Scope
+from .scope import CELL, CELL_COLUMNS, CLUSTER, COUNTED, ROW, Scope, collect
 
 EXPLANATIONS = frozenset({"cause", "complaint"})
 """The columns that cost a pass over all diagnostics."""
@@ -56,7 +57,27 @@ def grade(run: Run, grading: Grading, *, explain: bool = True) -> Scope:
     )
     if explain:
         trials = with_gist(trials.with_columns(complaints(trials))).with_columns(cause=cause())
-    return Scope(trials.rechunk(), grading.k or _usual_cell_size(trials))
+    return planned(trials.rechunk(), grading.k or _usual_cell_size(trials), run.plan)
+
+
+def planned(graded: pl.DataFrame, k: int, plan: Plan) -> Scope:
+    """The graded trials, beside those that the plan still lacks a row for."""
+    unfinished = graded.clear().with_columns(
+        pl.lit(None, pl.String).alias(STATE), pl.lit(None, UTC_TIME).alias(SINCE)
+    )
+    if not plan.trials.is_empty():
+        waiting = plan.trials.lazy().join(
+            graded.lazy().select("id"), "id", "anti", maintain_order="left"
+        )
+        # Rows know better than the plan what a config is called and what a task is about.
+        for key, *told in (
+            ("config", "label", "harness", "model", "effort"),
+            ("task", "surface", "stage"),
+        ):
+            known = graded.lazy().group_by(key).agg(pl.col(told).last())
+            waiting = waiting.update(known, on=key, maintain_order="left")
+        unfinished = pl.concat([unfinished, collect(waiting)], how="diagonal_relaxed")
+    return Scope(graded, k, unfinished, has_plan=not plan.trials.is_empty())
 
 
 def _numbered(key: pl.Expr) -> pl.Expr:

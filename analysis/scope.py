@@ -34,6 +34,10 @@ class Scope:
     everything: pl.DataFrame
     """Every graded trial of the run, in or out of scope."""
     k: int
+    unfinished: pl.DataFrame
+    """All planned trials that have no row: the same columns, `STATE` and `SINCE`."""
+    has_plan: bool
+    conditions: tuple[pl.Expr, ...] = ()
     mask: pl.Series | None = None
     calls: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=CALLS))
     """Empty until the transcripts have been scanned."""
@@ -43,6 +47,10 @@ class Scope:
         """Lazy, so that a query pays to filter only the columns that it reads."""
         frame = self.everything.lazy()
         return frame if self.mask is None else frame.filter(self.mask)
+
+    @property
+    def unfinished_trials(self) -> pl.LazyFrame:
+        return self.unfinished.lazy().filter(pl.lit(True), *self.conditions)
 
     @property
     def size(self) -> int:
@@ -59,4 +67,5 @@ class Scope:
 
     def narrow(self, condition: pl.Expr) -> Self:
         mask = collect(self.everything.lazy().select(condition.fill_null(False))).to_series()
-        return replace(self, mask=mask if self.mask is None else self.mask & mask)
+        mask = mask if self.mask is None else self.mask & mask
+        return replace(self, mask=mask, conditions=(*self.conditions, condition))

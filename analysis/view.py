@@ -39,6 +39,8 @@ class View:
     """Such columns, beyond those of the default grouping."""
     reads_calls: bool = False
     """Whether the transcripts must be scanned for it."""
+    reads_plan: bool = False
+    """Whether it has something to say before the first row is in."""
     brief: tuple[str, ...] = ()
     """The columns to keep on a terminal that is too narrow for them all."""
     explains: bool = False

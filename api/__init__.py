@@ -11,7 +11,8 @@ from ..analysis.filter import apply_filter
 from ..analysis.grading import grade
 from ..loaders.runs import load_runs
 from ..schemas.errors import BenchviewError, resolve_name
-from ..schemas.run import Problem, Run
+from ..schemas.problem import Problem
+from ..schemas.run import Run
 from ..schemas.settings import Grading, Ungraded
 from .finding import search_trials
 from .query import Query, split_names

@@ -9,7 +9,6 @@ from ..analysis.artifacts import FileDiff, diff_file, file_order
 from ..analysis.detail import Detail, contrasts
 from ..analysis.scope import Scope
 from ..display.comparison import Side
-from ..loaders.transcripts.dialect import Dialect
 from ..loaders.transcripts.reader import read_transcript
 from ..schemas.errors import BenchviewError
 from ..schemas.evidence import Trial, Workspace
@@ -48,7 +47,7 @@ def open_file(path: Path) -> Subject:
     transcript = read_transcript(path)
     if isinstance(transcript, Missing):
         raise BenchviewError(f"{path}: {transcript.reason}")
-    if not transcript.steps and transcript.dialect == Dialect.NAME:
+    if not transcript.steps and not transcript.dialect:
         raise BenchviewError(f"{path}: is empty")
     return Subject(str(path), None, transcript, Missing("a bare transcript has no workspace"))
 
@@ -60,7 +59,7 @@ def best_contrast(run: Run, scope: Scope, trial: Trial) -> str | None:
         return None
     same_config = [other for other in others if other["config"] == trial["config"]]
     candidates = same_config or others
-    readable = (each for each in candidates if isinstance(run.transcript(each), Transcript))
+    readable = (each for each in candidates if run.evidence[each["run"]].stamp(each))
     return next(readable, candidates[0])["id"]
 
 
@@ -71,7 +70,7 @@ class Comparison:
 
     @property
     def has_both_transcripts(self) -> bool:
-        return not any(isinstance(each.transcript, Missing) for each in (self.left, self.right))
+        return bool(self.left.steps.dialect and self.right.steps.dialect)
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -89,7 +88,9 @@ class Comparison:
         for name in sorted(listed[0] | listed[1], key=file_order):
             old = ours.read(name) if name in listed[0] else None
             new = theirs.read(name) if name in listed[1] else None
-            if isinstance(old, Missing) or isinstance(new, Missing):
+            if isinstance(old, Missing) and old.digest and old == new:
+                diffs.append(FileDiff(name, "same"))
+            elif isinstance(old, Missing) or isinstance(new, Missing):
                 sides = zip("AB", (old, new), strict=True)
                 reasons = [
                     f"@@ {side}: {each.reason}" for side, each in sides if isinstance(each, Missing)

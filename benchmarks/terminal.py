@@ -17,7 +17,8 @@ _PATIENCE_SECONDS = 120
 
 
 class Terminal:
-    def __init__(self, fd: int, started: float) -> None:
+    def __init__(self, fd: int, started: float, pid: int) -> None:
+        self.pid = pid
         self._fd, self._started, self._seen = fd, started, b""
 
     def _read(self, timeout: float) -> bool:
@@ -39,6 +40,12 @@ class Terminal:
         while self._read(quiet):
             last = time.perf_counter()
         return last
+
+    def drain(self, seconds: float) -> None:
+        end = time.perf_counter() + seconds
+        while (left := end - time.perf_counter()) > 0:
+            self._read(left)
+            self._seen = b""
 
     def press(self, keys: str, until: str = "") -> float:
         """Seconds from the keys to the last byte that they caused to be drawn."""
@@ -63,7 +70,7 @@ def launch(command: Sequence[str]) -> Iterator[Terminal]:
     started = time.perf_counter()
     process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment)
     try:
-        yield Terminal(ours, started)
+        yield Terminal(ours, started, process.pid)
     finally:
         process.kill()
         process.wait()

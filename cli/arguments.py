@@ -138,14 +138,34 @@ def _show() -> ArgumentParser:
 def _search() -> ArgumentParser:
     parser = _Parser("search", "List the trials whose diagnostics or transcript hold a text.")
     parser.add_argument("paths", metavar="PATH", type=Path, nargs="+", help="a run")
-    parser.add_argument("text", metavar="TEXT", help="plain text, found in any letter case")
+    parser.add_argument(
+        "text",
+        metavar="TEXT",
+        help="plain text, in any letter case; put -- before one that starts with -",
+    )
     _add_trial_options(parser)
     _add_format(parser)
     return parser
 
 
+def _replay() -> ArgumentParser:
+    parser = _Parser("replay", "Write a finished run again, in the order that it happened.")
+    parser.add_argument("path", metavar="PATH", type=Path, help="the finished run")
+    parser.add_argument("out", metavar="OUT", type=Path, help="a new or empty folder")
+    parser.add_argument(
+        "--speed",
+        metavar="N",
+        type=float,
+        default=300,
+        help="times as fast as it ran; default: 300",
+    )
+    parser.set_defaults(where=[], k=None, threshold=1.0, ungraded=None)
+    return parser
+
+
 def _demo() -> ArgumentParser:
     parser = _Parser("demo", "Open the dashboard on generated runs.")
+    parser.add_argument("--live", action="store_true", help="show a run in progress")
     parser.add_argument("--seed", type=int, default=1, help="the same seed gives the same runs")
     parser.add_argument(
         "--transcripts", metavar="N", type=int, help="how many trials get one; default: all"
@@ -164,6 +184,7 @@ COMMANDS: dict[str, tuple[str, Callable[[], ArgumentParser]]] = {
     "report": ("print one view of a run", _report),
     "show": ("print one trial, or two side by side", _show),
     "search": ("find a text in diagnostics and transcripts", _search),
+    "replay": ("write a finished run again as if it were running", _replay),
     "demo": ("open the dashboard on generated runs", _demo),
 }
 """Each is run by the module of its name."""

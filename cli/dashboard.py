@@ -9,7 +9,7 @@ from ..schemas.errors import BenchviewError
 from .messages import warn_of
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace, pane: int = 1) -> int:
     for path in arguments.paths:
         existing(path)
     # Textual reads keys from stdin and draws on stderr.
@@ -19,7 +19,7 @@ def run(arguments: Namespace) -> int:
     gc.disable()
     from ..tui.app import Benchview
 
-    app = Benchview(arguments.paths, arguments.grading, arguments.where, arguments.theme)
+    app = Benchview(arguments.paths, arguments.grading, arguments.where, arguments.theme, pane)
     if refusal := app.run():
         raise refusal
     warn_of(app.problems)

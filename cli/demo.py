@@ -1,20 +1,51 @@
 """`benchview demo`: generated runs, opened or written out."""
 
 from argparse import Namespace
+from collections.abc import Generator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Event, Thread
 
-from ..demo.runs import write_demo
+from ..demo.runs import MAIN, write_demo
+from ..schemas.errors import BenchviewError
 from . import dashboard
 from .messages import warn
 
+_LIVE_SPEED = 12
+_ALREADY_DONE = 0.25
+
 
 def run(arguments: Namespace) -> int:
+    if arguments.out and arguments.live:
+        raise BenchviewError(
+            "--live doesn't go with --out: write the runs, then use 'benchview replay'"
+        )
     if arguments.out:
         write_demo(arguments.out, arguments.seed, arguments.transcripts)
         warn(f"wrote generated runs to {arguments.out}")
         return 0
     with TemporaryDirectory(prefix="benchview-demo-") as folder:
-        write_demo(Path(folder), arguments.seed, arguments.transcripts)
-        arguments.paths = [Path(folder)]
-        return dashboard.run(arguments)
+        runs, live = Path(folder, "runs"), Path(folder, "live", "demo-live")
+        write_demo(runs, arguments.seed, arguments.transcripts)
+        arguments.paths = [live if arguments.live else runs]
+        if not arguments.live:
+            return dashboard.run(arguments)
+        with _replaying(runs / MAIN.name, live):
+            return dashboard.run(arguments, pane=8)
+
+
+@contextmanager
+def _replaying(finished: Path, out: Path) -> Generator[None]:
+    from ..demo.replay import Replay
+    from ..loaders.notionbench import RESULTS
+
+    replay, stop = Replay((finished / RESULTS).resolve(), out), Event()
+    replay.skip(_ALREADY_DONE)
+    player = Thread(target=replay.play, args=(_LIVE_SPEED, stop))
+    player.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        player.join()

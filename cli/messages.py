@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from ..display.numbers import plural
 from ..display.text import safe_line
-from ..schemas.run import Problem
+from ..schemas.problem import Problem
 
 _MOST_LISTED = 100
 

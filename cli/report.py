@@ -19,7 +19,7 @@ def run(arguments: Namespace) -> int:
     view = VIEWS[resolve_name("view", arguments.view, VIEWS)]
     by, sort = split_names(arguments.by), split_names(arguments.sort)
     query = Query(view, by, arguments.where, sort, arguments.x, arguments.grading)
-    loaded = open_runs(arguments.paths)
+    loaded = open_runs(arguments.paths, plan_will_do=view.reads_plan)
     with progress_line("reading transcripts") as progress:
         scope = query.scope_in(loaded, progress)
     frame = query.answer(scope)
@@ -28,8 +28,9 @@ def run(arguments: Namespace) -> int:
     notes = (
         query.caveats(scope) if arguments.format in ("table", "md") or sys.stderr.isatty() else []
     )
-    if not scope.size:
-        notes = [f"nothing to show: {why_empty(replace(scope, mask=None), arguments.where)}"]
+    if not scope.size and frame.is_empty():
+        whole = replace(scope, mask=None, conditions=())
+        notes = [f"nothing to show: {why_empty(whole, arguments.where)}"]
     elif view.reads_calls:
         notes = [transcript_coverage(scope)]
     elif frame.is_empty():

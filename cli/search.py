@@ -7,12 +7,19 @@ from ..analysis.filter import apply_filter
 from ..analysis.grading import grade
 from ..api.finding import UNITS, search_trials
 from ..display.line import Line, Span
+from ..loaders.transcripts.reader import is_transcript
+from ..schemas.errors import BenchviewError
 from .messages import progress_line, warn, warn_of
 from .output import print_frame, print_lines, terminal_width
 from .runs import open_runs
 
 
 def run(arguments: Namespace) -> int:
+    for path in arguments.paths:
+        if path.is_file() and is_transcript(path):
+            raise BenchviewError(
+                f"{path}: is a transcript, and search takes a run; try 'show --full'"
+            )
     loaded = open_runs(arguments.paths)
     scope = apply_filter(grade(loaded, arguments.grading), arguments.where)
     with progress_line("reading transcripts") as progress:

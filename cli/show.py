@@ -12,6 +12,7 @@ from ..api.trials import Comparison, Subject, open_file, open_trial
 from ..display import blocks, comparison, steps, trial
 from ..display.line import DOT, Line, Span, joined, paragraph
 from ..loaders.notionbench import RESULTS
+from ..loaders.notionbench.trial_folders import TRANSCRIPT
 from ..loaders.transcripts.reader import is_transcript
 from ..schemas.errors import BenchviewError
 from ..schemas.transcript import Missing
@@ -43,6 +44,8 @@ def run(arguments: Namespace) -> int:
 def _subjects(arguments: Namespace) -> list[Subject]:
     first: Path = arguments.path
     rest: list[str] = arguments.trials
+    if not rest and (first / TRANSCRIPT).is_file():
+        first /= TRANSCRIPT
     are_files = first.name != RESULTS and first.is_file() and (not rest or is_transcript(first))
     if len(rest) > 2 - are_files:
         raise BenchviewError("show takes one or two trials, or one or two transcript files")
@@ -98,7 +101,7 @@ def _two(pair: Comparison, width: int, is_full: bool) -> Iterator[Line]:
     starts = divergences(pair.pairs) if pair.has_both_transcripts else []
     if pair.pairs:
         yield from _heading(
-            "Steps", [Span(comparison.parting(starts, pair.has_both_transcripts), "muted")]
+            "Steps", [Span(comparison.parting(pair.pairs, pair.has_both_transcripts), "muted")]
         )
     for index, each in enumerate(pair.pairs):
         if starts[:1] == [index]:

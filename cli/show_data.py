@@ -8,7 +8,7 @@ import polars as pl
 from ..analysis.alignment import divergences
 from ..api.trials import Comparison, Subject
 from ..display.tables import json_text
-from ..schemas.transcript import Missing, Result, Transcript
+from ..schemas.transcript import Missing, Transcript
 from ..schemas.trials import unit_of
 from .output import print_frame, print_text
 
@@ -69,7 +69,7 @@ def _one(subject: Subject) -> dict[str, Any]:
 def _transcript(transcript: Transcript) -> dict[str, Any]:
     calls, usage = list(transcript.calls), transcript.usage
     counts = {
-        "errors": sum(call.result is Result.ERROR for call in calls),
+        "errors": transcript.errors,
         "flagged": sum(call.flagged for call in calls),
         "nonzero_exits": sum(bool(call.exit_code) for call in calls),
     }

@@ -53,13 +53,19 @@ def scaled(trials: int) -> Plan:
     return replace(MAIN, tasks=tasks)
 
 
+def claim_folder(folder: Path) -> None:
+    """Makes it, or takes it if it is empty, so that nothing is ever overwritten."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise BenchviewError(f"{folder}: already holds something; give a new or empty folder")
+    folder.mkdir(parents=True, exist_ok=True)
+
+
 def write_demo(folder: Path, seed: int, transcripts: int | None = None) -> None:
     """A folder of runs. It must be new or empty, so that nothing is overwritten.
 
     The newest run has transcripts: for every trial, or for as many as `transcripts` says.
     """
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise BenchviewError(f"{folder}: already holds something; give a new or empty folder")
+    claim_folder(folder)
     write_run(folder / PILOT.name, PILOT, seed)
     write_run(folder / MAIN.name, MAIN, seed)
     rows = list(_rows(MAIN, seed))
@@ -87,11 +93,11 @@ def _rows(plan: Plan, seed: int) -> Iterator[dict[str, Any]]:
         started = free_at[0]
         finished = started + timedelta(milliseconds=row["wallTimeMs"])
         heapq.heapreplace(free_at, finished + timedelta(seconds=3))
-        times = {"startedAt": _stamp(started), "finishedAt": _stamp(finished)}
+        times = {"startedAt": stamp_of(started), "finishedAt": stamp_of(finished)}
         yield {"v": 1, "runId": plan.name, **row, **times, "trialDir": folder_name(row)}
 
 
-def _stamp(time: datetime) -> str:
+def stamp_of(time: datetime) -> str:
     return time.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 

@@ -1,13 +1,14 @@
 """Two trials side by side."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from ..analysis.alignment import Match, Pair
+from ..analysis.alignment import Match, Pair, divergences
 from ..analysis.artifacts import FileDiff
 from ..analysis.complaints import GIST
 from ..analysis.detail import Detail
 from ..schemas.evidence import Trial
-from ..schemas.transcript import Missing, Result, Transcript
+from ..schemas.transcript import Missing, Transcript
 from ..schemas.units import Unit
 from . import blocks
 from .line import Line, Span, fit, joined, restyled, spread
@@ -72,14 +73,14 @@ def pair_body(left: Transcript, right: Transcript, pair: Pair, width: int) -> Se
     return blocks.Lazy(max(len(a), len(b)), line)
 
 
-def parting(divergences: Sequence[int], has_both: bool) -> str:
+def parting(pairs: Sequence[Pair], has_both: bool) -> str:
     if not has_both:
-        return "only one has a transcript"
-    return (
-        f"they part {plural(len(divergences), 'time')}"
-        if divergences
-        else "the same calls throughout"
-    )
+        return "only one has a readable transcript"
+    calls = [pair.match for pair in pairs if pair.match is not Match.TALK]
+    if not (starts := divergences(pairs)):
+        return "the same calls throughout"
+    agreeing = f"{calls.count(Match.SAME):,} of {len(calls):,} calls agree"
+    return f"{agreeing} · {plural(len(starts), 'divergence')}"
 
 
 def divergence_rule(width: int) -> Line:
@@ -112,8 +113,7 @@ def _side(letter: str, own: Side, other: Side, width: int) -> Iterator[Line]:
         yield [Span(f"  {trial[GIST]}", "bad")] if trial[GIST] else []
     else:
         yield from ([tag, Span(name.rpartition("/")[2], "bold")], [], [])
-    ours, theirs = _figures(own), _figures(other)
-    figures = [_figure(label, ours[label], theirs[label][0]) for label in ours]
+    figures = list(map(_figure, _figures(own), _figures(other)))
     gap = Span("  ")
     if width >= 66:
         yield [gap, *joined(figures, gap)]
@@ -127,37 +127,50 @@ def _side(letter: str, own: Side, other: Side, width: int) -> Iterator[Line]:
     yield [Span(f"  {' '.join(notes)}", "warn")] if notes else []
 
 
-def _figures(side: Side) -> dict[str, tuple[float | None, Unit]]:
-    """The trial's own figures where it has them. Calls and errors are the transcript's."""
+class _Figure(NamedTuple):
+    value: float | None
+    unit: Unit
+    noun: str
+    is_partial: bool = False
+
+
+def _figures(side: Side) -> list[_Figure]:
+    """Tokens, calls and errors are the transcript's, which has the sub-agents' too."""
     _, detail, found = side
     trial: Trial = detail.trial if detail else {}
     transcript = Transcript() if isinstance(found, Missing) else found
-    calls = list(transcript.calls)
-    errors = (
-        sum(call.result is Result.ERROR for call in calls) if transcript.signals_errors else None
+    usage, reported = transcript.usage, trial.get("tokens")
+    tokens = _Figure(reported, Unit.TOKENS, "token")
+    if usage and not (transcript.usage_is_partial and (reported or 0) >= usage.total):
+        tokens = _Figure(usage.total, Unit.TOKENS, "token", transcript.usage_is_partial)
+
+    def known(name: str, otherwise: float | None) -> float | None:
+        return otherwise if trial.get(name) is None else trial[name]
+
+    return [
+        _Figure(known("cost", transcript.cost), Unit.DOLLARS, "cost"),
+        _Figure(known("seconds", transcript.seconds), Unit.SECONDS, "time"),
+        tokens,
+        _Figure(len(list(transcript.calls)) if transcript.dialect else None, Unit.COUNT, "call"),
+        _Figure(transcript.errors, Unit.COUNT, "error"),
+    ]
+
+
+def _figure(own: _Figure, other: _Figure) -> Line:
+    noun = own.noun + "s" * (own.value != 1)
+    if own.unit in (Unit.DOLLARS, Unit.SECONDS):
+        noun = own.noun if own.value is None else ""
+    line = [
+        Span("≥" * own.is_partial + show(own.value, own.unit)),
+        Span(f" {noun}".rstrip(), "muted"),
+    ]
+    if own.value is None or other.value is None or other.is_partial:
+        return line
+    return (
+        restyled([Span("▲"), *line], over="warn bold")
+        if own.value > other.value * _NOTABLE_RATIO
+        else line
     )
-
-    def first(*values: float | None) -> float | None:
-        return next((value for value in values if value is not None), None)
-
-    return {
-        "": (first(trial.get("cost"), transcript.cost), Unit.DOLLARS),
-        " ": (first(trial.get("seconds"), transcript.seconds), Unit.SECONDS),
-        " tokens": (
-            first(trial.get("tokens"), transcript.usage and transcript.usage.total),
-            Unit.TOKENS,
-        ),
-        " calls": (len(calls) if calls or transcript.signals_errors else None, Unit.COUNT),
-        " errors": (errors, Unit.COUNT),
-    }
-
-
-def _figure(label: str, own: tuple[float | None, Unit], other: float | None) -> Line:
-    value, unit = own
-    line = [Span(show(value, unit)), Span(label.removesuffix("s" * (value == 1)).rstrip(), "muted")]
-    if value is not None and other is not None and value > other * _NOTABLE_RATIO:
-        return restyled([Span("▲"), *line], over="warn bold")
-    return line
 
 
 def file_line(file: FileDiff, width: int) -> Line:

@@ -57,7 +57,7 @@ def fit(line: Line, width: int, align: str = "left") -> list[Span]:
 def spread(left: Line, right: Line, width: int, filler: Span | None = None) -> list[Span]:
     """One line at each end. The right one gives way when both don't fit."""
     room = width - width_of(left)
-    if width_of(right) + 2 > room:
+    if width_of(right) + 1 > room:
         right = []
     filler = filler or Span(" ")
     return [*left, filler._replace(text=filler.text * (room - width_of(right))), *right]

@@ -44,7 +44,7 @@ def dollars(value: float) -> str:
 
 
 def seconds(value: float) -> str:
-    if value < 9.95:
+    if 0 < value < 9.95:
         return f"{value:.2f}s" if value < 0.995 else f"{value:.1f}s"
     whole = math.floor(value + 0.5)
     if whole < 60:

@@ -33,7 +33,7 @@ def step_line(transcript: Transcript, index: int, width: int) -> Line:
     place = f"{_clock(step.seconds):>5}" if step.seconds is not None else f"{index + 1:>3}"
     start = [
         Span(f"{place} " if is_roomy else "", "faint"),
-        Span("│ " * min(step.depth, _DEEPEST_INDENT), "faint"),
+        Span("┊ " * min(step.depth, _DEEPEST_INDENT), "faint"),
         *fit([Span(name, "good bold" if is_answer else name_roles)], 9 if is_roomy else 6),
         Span(" "),
     ]
@@ -124,13 +124,12 @@ def step_text(step: Step) -> str:
 
 def counts(transcript: Transcript) -> Line:
     calls = list(transcript.calls)
-    errors = sum(step.result is Result.ERROR for step in calls)
-    if not transcript.signals_errors:
+    if (errors := transcript.errors) is None:
         return [Span(f"{plural(len(calls), 'call')} · errors unknown", "muted")] if calls else []
     return [
         Span(plural(len(calls), "call"), "muted"),
         DOT,
-        Span(plural(errors, "error"), "bad" if errors else "muted"),
+        Span(f"{plural(errors, 'error')} by one rule", "bad" if errors else "muted"),
     ]
 
 

@@ -8,7 +8,7 @@ from ..schemas.evidence import Trial
 from ..schemas.trials import COLUMNS, TOKEN_PARTS
 from . import numbers
 from .line import Line, Span, flow, paragraph
-from .marks import OUTCOME_MARKS, check_mark
+from .marks import OUTCOME_MARKS, Mark, check_mark
 from .numbers import show
 from .text import safe_line
 
@@ -16,7 +16,7 @@ _DETAILS = ("id", "surface", "stage", "harness", "model", "effort", "status", "u
 
 
 def verdict(trial: Trial) -> Line:
-    mark = OUTCOME_MARKS[trial["outcome"]]
+    mark = OUTCOME_MARKS.get(trial["outcome"], Mark("…", "accent bold", "has no row"))
     cause = (
         "" if trial["cause"] in (None, "wrong_answer") else f" ({trial['cause'].replace('_', ' ')})"
     )
@@ -46,7 +46,7 @@ def facts(trial: Trial, width: int) -> list[Line]:
         figure("cost", "cost"),
         figure("time", "seconds"),
         figure("tokens", "tokens"),
-        figure("reported calls", "tool_calls"),
+        figure("as reported: calls", "tool_calls"),
         figure("errors", "tool_errors"),
     ]
     why: list[Line] = []

@@ -29,7 +29,7 @@ async def screenshot(size: tuple[int, int], presses: str) -> str:
     app = Benchview([max((DOCS.parent / "sample_results").glob("demo-*"))])
     async with app.run_test(size=size) as pilot:
         for key in ["home", *presses]:
-            await app.workers.wait_for_complete()
+            await pilot.pause(0.8)
             await pilot.press(key)
         await pilot.pause(0.5)
         svg = app.export_screenshot(title="benchview demo")

@@ -1,7 +1,7 @@
 """Paths that a run names, kept inside that run."""
 
+from hashlib import sha256
 from pathlib import Path
-from zlib import crc32
 
 from ..schemas.transcript import Missing
 
@@ -32,5 +32,5 @@ def read_text(folder: Path, name: str) -> str | Missing:
     if len(content) > MAX_FILE_BYTES:
         return Missing(f"{name} is larger than {MAX_FILE_BYTES >> 20} MiB")
     if b"\0" in content:
-        return Missing(f"{name} is binary: {len(content):,} bytes, checksum {crc32(content):08x}")
+        return Missing(f"{name} is binary: {len(content):,} bytes", sha256(content).hexdigest())
     return content.decode("utf-8-sig", errors="replace")

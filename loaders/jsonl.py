@@ -1,115 +1,105 @@
-"""JSON Lines to a frame: in bulk where a line is plainly good, through its model where not."""
+"""A JSON Lines file that grows. Only its new bytes are parsed."""
 
+import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import BinaryIO
 
-import orjson
 import polars as pl
 
-from ..schemas.run import Problem
-from .added_fields import MAX_ADDED_FIELDS, AddedFields
-from .json_record import BadRecord, NotJson, parse_json, validate
-from .json_shape import line_pattern
-from .lines import MAX_LINE_BYTES, Batch, read_batches
-
-if TYPE_CHECKING:
-    from pydantic import BaseModel
+from ..schemas.problem import Problem
+from .json_rows import RowFormat, RowReader
+from .lines import Batch, read_batches
+from .stamp import Stamp
 
 Progress = Callable[[float], None]
 """Told the share that has been read, from 0 to 1."""
 
-_LINE, _TEXT = "(line)", "(text)"
+_SAMPLES, _SAMPLE_BYTES = 16, 16 * 1024
 
 
 @dataclass(frozen=True)
-class RowFormat:
-    model: Callable[[], type["BaseModel"]]
-    """The authority on what a good row is. A clean file never needs it, or pydantic's import."""
-    fields: Mapping[str, pl.DataType]
-    """The model's fields as Polars types."""
-    is_sound: pl.Expr
-    """True only for decoded rows that the model would take as they are."""
-
-
-@dataclass(frozen=True)
-class Rows:
-    frame: pl.DataFrame
-    """The good rows, in file order."""
+class News:
+    is_restart: bool
+    """Whether the rows read before no longer hold."""
+    rows: pl.DataFrame
+    """The new good rows, in file order."""
+    last: pl.DataFrame
+    """A last line that is whole but for its newline. It is read again next time."""
     added: Mapping[str, str]
-    """Columns of `frame` that the model doesn't know, each with its name for the trials frame."""
+    """Columns that the row's model doesn't know, each with its name for the trials frame."""
     problems: list[Problem]
+    """Those of the whole file."""
 
 
-def read_jsonl(path: Path, rows: RowFormat, progress: Progress) -> Rows:
-    reader = _Reader(path, rows)
-    frames = [pl.DataFrame(schema=rows.fields)]
-    size = path.stat().st_size
-    with path.open("rb") as file:
-        for batch in read_batches(file):
-            frames.append(reader.read(batch))
-            progress(file.tell() / max(size, file.tell()))
-    problems = sorted(reader.problems, key=lambda problem: problem.line or 0)
-    return Rows(pl.concat(frames, how="diagonal_relaxed"), reader.added.columns, problems)
+class Tail:
+    """Follows the path, not the open file: one that is replaced or cut short is read again."""
 
-
-class _Reader:
     def __init__(self, path: Path, rows: RowFormat) -> None:
-        self._path = path
-        self._rows = rows
-        self.added = AddedFields(rows.fields)
-        self.problems: list[Problem] = []
+        self._path, self._format = path, rows
+        self._stamp: Stamp | None = None
+        self._start_over()
 
-    def read(self, batch: Batch) -> pl.DataFrame:
-        if batch.too_long:
-            self._note(batch.too_long, f"longer than {MAX_LINE_BYTES >> 20} MiB", skipped=True)
-        numbers = pl.int_range(batch.first_line, batch.first_line + len(batch.lines), eager=True)
-        text = pl.Series([line.decode(errors="replace") for line in batch.lines], dtype=pl.String)
-        lines = pl.LazyFrame({_LINE: numbers, _TEXT: text})
-        pattern = line_pattern({**self.added.types, **self._rows.fields})
-        plain = self._decode(lines.filter(pl.col(_TEXT).str.contains(pattern)))
-        plain = plain.filter(self._rows.is_sound)
-        if plain.height == len(batch.lines):
-            return plain.drop(_LINE)
-        others = numbers.filter(~numbers.is_in(plain[_LINE].implode()))
-        mended = pl.LazyFrame(
-            {_LINE: others, _TEXT: [self._mend(batch, number) for number in others]},
-            schema_overrides={_TEXT: pl.String},
-        )
-        parts = [plain, self._decode(mended.drop_nulls())]
-        return pl.concat(parts, how="diagonal_relaxed").sort(_LINE).drop(_LINE)
+    def _start_over(self) -> None:
+        self._reader = RowReader(self._path, self._format)
+        self._offset, self._line = 0, 1
+        self._samples: list[bytes] = []
 
-    def _decode(self, lines: pl.LazyFrame) -> pl.DataFrame:
-        row = pl.Struct({**self._rows.fields, **self.added.types})
-        return (
-            lines.with_columns(pl.col(_TEXT).str.json_decode(row))
-            .unnest(_TEXT)
-            .collect(engine="streaming")
-        )
-
-    def _mend(self, batch: Batch, number: int) -> str | None:
-        """The line as JSON that Polars decodes faithfully, or None if it holds no good row."""
-        raw = batch.lines[number - batch.first_line]
-        if not raw.removeprefix(b"\xef\xbb\xbf").strip():
-            return None
+    def read(self, progress: Progress) -> News:
+        """A file that isn't there has no rows yet."""
+        known, self._stamp = self._stamp, None  # If this read fails, the next starts over.
         try:
-            value = parse_json(raw)
-            record, left_out = validate(self._rows.model(), value)
-        except (NotJson, BadRecord) as error:
-            if isinstance(error, NotJson) and number == batch.unterminated:
-                self._note(number, "unfinished; held back until it is complete")
-            else:
-                self._note(number, str(error), skipped=True)
-            return None
-        for cause in left_out:
-            self._note(number, cause)
-        row = record.model_dump(exclude_none=True)
-        was_full = self.added.overflowed
-        row |= self.added.take(value)
-        if self.added.overflowed and not was_full:
-            self._note(number, f"more than {MAX_ADDED_FIELDS} unknown fields; the rest are ignored")
-        return orjson.dumps(row, option=orjson.OPT_UTC_Z).decode()
+            file = self._path.open("rb")
+        except FileNotFoundError:
+            self._start_over()
+            return self._news(True, [], None)
+        with file:
+            now = Stamp.of(os.fstat(file.fileno()))
+            is_continued = known == now or bool(
+                known
+                and now.inode == known.inode
+                and now.size > known.size
+                and self._sample(file) == self._samples
+            )
+            if not is_continued:
+                self._start_over()
+            frames, last = self._read_on(file, now.size, progress)
+            self._samples, self._stamp = self._sample(file), now
+        return self._news(not is_continued, frames, last)
 
-    def _note(self, line: int, cause: str, *, skipped: bool = False) -> None:
-        self.problems.append(Problem(self._path, line, cause, skipped))
+    def _read_on(
+        self, file: BinaryIO, size: int, progress: Progress
+    ) -> tuple[list[pl.DataFrame], Batch | None]:
+        frames: list[pl.DataFrame] = []
+        last = None
+        file.seek(self._offset)
+        for batch in read_batches(file, self._line):
+            if batch.unterminated:
+                last = replace(batch, first_line=batch.unterminated, lines=batch.lines[-1:])
+                batch = Batch(batch.first_line, batch.lines[:-1], None, None, batch.end)
+            frames.append(self._reader.read(batch))
+            self._offset, self._line = batch.end, batch.first_line + len(batch.lines)
+            progress(batch.end / max(size, batch.end, 1))
+        return frames, last
+
+    def _sample(self, file: BinaryIO) -> list[bytes]:
+        """Pieces from all over what has been read, which a rewrite in place would change."""
+        span = max(self._offset - _SAMPLE_BYTES, 0)
+        starts = sorted({span * number // _SAMPLES for number in range(_SAMPLES + 1)})
+        pieces: list[bytes] = []
+        for start in starts:
+            file.seek(start)
+            pieces.append(file.read(min(_SAMPLE_BYTES, self._offset)))
+        return pieces
+
+    def _news(self, is_restart: bool, frames: list[pl.DataFrame], last: Batch | None) -> News:
+        reader, settled = self._reader, len(self._reader.problems)
+        held = [reader.read(last)] if last else []
+        problems = sorted(reader.problems, key=lambda problem: problem.line or 0)
+        del reader.problems[settled:]
+        empty = pl.DataFrame(schema={**self._format.fields, **reader.added.types})
+        rows, last_row = (
+            pl.concat([empty, *each], how="diagonal_relaxed") for each in (frames, held)
+        )
+        return News(is_restart, rows, last_row, reader.added.columns, problems)

@@ -16,11 +16,12 @@ class Batch:
     """The number of a line that was past the limit. It is left empty in `lines`."""
     unterminated: int | None
     """The number of the last line if it has no newline yet, so may still be being written."""
+    end: int
+    """Where in the file its last finished line ends."""
 
 
-def read_batches(file: BinaryIO) -> Iterator[Batch]:
+def read_batches(file: BinaryIO, first_line: int = 1) -> Iterator[Batch]:
     """Lines end at a newline only: U+2028 and its kin occur inside JSON strings."""
-    first_line = 1
     while block := file.read(BATCH_BYTES):
         lines = block.split(b"\n")
         too_long = unterminated = None
@@ -36,7 +37,8 @@ def read_batches(file: BinaryIO) -> Iterator[Batch]:
             else:
                 unterminated = last_line
                 lines.append(line)
-        yield Batch(first_line, lines, too_long, unterminated)
+        end = file.tell() - (len(lines[-1]) if unterminated else 0)
+        yield Batch(first_line, lines, too_long, unterminated, end)
         if unterminated:
             return
         first_line += len(lines)

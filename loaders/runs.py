@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,21 +12,33 @@ from typing import Protocol
 import polars as pl
 
 from ..schemas.errors import BenchviewError
+from ..schemas.plan import Plan
 from ..schemas.run import Run
 from . import notionbench
 from .jsonl import Progress
 from .paths import existing
+from .stamp import stamp
+
+
+class Reader(Protocol):
+    files: list[Path]
+    """Those whose change is a change of the run."""
+
+    def read(self, progress: Progress) -> Run:
+        """The run as it stands. Its `records` are the same object until a row changes."""
+        ...
 
 
 class Format(Protocol):
     """A module that reads one producer's runs."""
 
     def find(self, path: Path) -> Path | None:
-        """What `load` should be given, if `path` is a run of this format."""
+        """What its `Reader` should be given, if `path` is a run of this format."""
 
     def name_of(self, file: Path) -> str: ...
 
-    def load(self, file: Path, name: str, progress: Progress) -> Run: ...
+    @property
+    def Reader(self) -> Callable[[Path, str], Reader]: ...
 
 
 FORMATS: tuple[Format, ...] = (notionbench,)
@@ -45,7 +57,8 @@ class Source:
 
     @property
     def modified(self) -> datetime:
-        return datetime.fromtimestamp(self.path.stat().st_mtime, UTC)
+        found = stamp(self.path) or stamp(self.path.parent)
+        return datetime.fromtimestamp(found.modified / 1e9 if found else 0, UTC)
 
     @property
     def started(self) -> str:
@@ -54,31 +67,48 @@ class Source:
         return "".join(named.groups()) if named else f"{self.modified:%Y%m%d%H%M%S%f}"
 
 
+class OpenRuns:
+    """Several runs, read as one."""
+
+    def __init__(self, sources: Sequence[Source]) -> None:
+        sources = list(dict.fromkeys(sources))
+        names = zip(sources, _names(sources), strict=True)
+        self._readers = [source.format.Reader(source.path, name) for source, name in names]
+        self.files = [file for reader in self._readers for file in reader.files]
+
+    def read(self, progress: Progress) -> Run:
+        count = len(self._readers)
+        try:
+            runs = [
+                reader.read(lambda share, done=done: progress((done + share) / count))
+                for done, reader in enumerate(self._readers)
+            ]
+        except OSError as error:
+            raise BenchviewError(f"{error.filename or self.files[0]}: {error.strerror}") from None
+        if count == 1:
+            return runs[0]
+        return Run(
+            name=" + ".join(run.name for run in runs),
+            paths=tuple(path for run in runs for path in run.paths),
+            records=pl.concat([run.records for run in runs], how="diagonal_relaxed", rechunk=True),
+            problems=tuple(problem for run in runs for problem in run.problems),
+            evidence={name: each for run in runs for name, each in run.evidence.items()},
+            plan=sum((run.plan for run in runs), Plan()),
+        )
+
+
 def load_runs(paths: Sequence[Path], progress: Progress = lambda share: None) -> Run:
     """The runs at `paths`, as one. It has no trials only if none has been written yet."""
-    try:
-        sources = list(dict.fromkeys(_locate(path) for path in paths))
-        runs = [
-            source.format.load(
-                source.path, name, lambda share, done=done: progress((done + share) / len(sources))
-            )
-            for done, (source, name) in enumerate(zip(sources, _names(sources), strict=True))
-        ]
-    except OSError as error:
-        raise BenchviewError(f"{error.filename or paths[0]}: {error.strerror}") from None
-    for run in runs:
-        if run.records.is_empty() and run.skipped:
-            first = next(problem for problem in run.problems if problem.skipped)
-            raise BenchviewError(
-                f"{first.file}: no readable trials; line {first.line}: {first.cause}"
-            )
-    return Run(
-        name=" + ".join(run.name for run in runs),
-        paths=tuple(path for run in runs for path in run.paths),
-        records=pl.concat([run.records for run in runs], how="diagonal_relaxed", rechunk=True),
-        evidence={name: each for run in runs for name, each in run.evidence.items()},
-        problems=tuple(problem for run in runs for problem in run.problems),
-    )
+    return readable(OpenRuns([locate(path) for path in paths]).read(progress))
+
+
+def readable(run: Run) -> Run:
+    """The run, unless one of its files has bad lines and no good ones."""
+    for name, path in zip(run.evidence, run.paths, strict=True):
+        first = next((each for each in run.problems if each.skipped and each.file == path), None)
+        if first and not run.records["run"].eq(name).any():
+            raise BenchviewError(f"{path}: no readable trials; line {first.line}: {first.cause}")
+    return run
 
 
 def runs_near(path: Path) -> list[Source]:
@@ -92,12 +122,18 @@ def runs_near(path: Path) -> list[Source]:
         raise BenchviewError(f"{error.filename}: {error.strerror}") from None
 
 
-def _locate(path: Path) -> Source:
+def locate(path: Path) -> Source:
     path = existing(path)
-    if source := _recognise(path):
-        return source
-    if path.is_dir() and (inside := _runs_in(path)):
-        return inside[0]
+    try:
+        if source := _recognise(path):
+            return source
+        if path.is_dir() and (inside := _runs_in(path)):
+            return inside[0]
+        if path.is_dir() and not any(path.iterdir()):
+            # A run that is about to start.
+            return Source(notionbench, path.resolve() / notionbench.RESULTS)
+    except OSError as error:
+        raise BenchviewError(f"{error.filename or path}: {error.strerror}") from None
     raise BenchviewError(
         f"{path}: no run here (looked for {notionbench.RESULTS}, one level down too)"
     )

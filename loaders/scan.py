@@ -10,7 +10,6 @@ from ..schemas.evidence import LOCATOR, Trial
 from ..schemas.run import Run
 from ..schemas.transcript import Result, Step, Transcript
 from .jsonl import Progress
-from .transcripts.dialect import Dialect
 
 _KEPT_CHARACTERS = 300
 _SEARCHED_CHARACTERS = 20_000
@@ -36,7 +35,7 @@ def scan_calls(run: Run, trials: pl.LazyFrame, progress: Progress) -> pl.DataFra
     """The `CALLS` frame. A transcript that no known agent wrote has no calls to count."""
     rows: list[tuple[object, ...]] = []
     for trial, transcript in transcripts(run, trials, progress):
-        if transcript.dialect != Dialect.NAME:
+        if transcript.dialect:
             rows += ((trial["id"], *row) for row in _call_rows(transcript))
     return pl.DataFrame(rows, schema=CALLS, orient="row")
 

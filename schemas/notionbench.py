@@ -1,4 +1,4 @@
-"""NotionBench's files, under the producer's own field names."""
+"""A NotionBench row, under the producer's own field names."""
 
 import math
 from datetime import UTC, datetime
@@ -102,17 +102,3 @@ class ResultRow(_Model):
         if self.score is None and self.scored is not False:
             raise ValueError("score: should be a number from 0 to 1")
         return self
-
-
-class ConfigSpec(_Model):
-    id: str
-    label: str | None = None
-    harness: str | None = None
-    model: str | None = None
-    reasoningEffort: str | None = None
-
-
-class RunSpec(_Model):
-    """run-spec.json."""
-
-    configs: list[ConfigSpec] = []

@@ -1,32 +1,15 @@
 """A loaded run."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+import polars as pl
 
 from .evidence import Evidence, Trial, Workspace
+from .plan import Plan
+from .problem import Problem
 from .transcript import Missing, Transcript
-
-if TYPE_CHECKING:
-    import polars as pl
-
-
-@dataclass(frozen=True)
-class Problem:
-    """Something that could not be read."""
-
-    file: Path
-    line: int | None
-    cause: str
-    skipped: bool = False
-    """Whether it cost a whole row."""
-
-    def __str__(self) -> str:
-        place = f"{self.file}, line {self.line}" if self.line else str(self.file)
-        return f"{place}: {'skipped: ' if self.skipped else ''}{self.cause}"
 
 
 @dataclass(frozen=True)
@@ -40,6 +23,7 @@ class Run:
     problems: tuple[Problem, ...] = field(default=(), repr=False)
     evidence: Mapping[str, Evidence] = field(default_factory=dict[str, Evidence], repr=False)
     """By the name in the trials' `run` column."""
+    plan: Plan = field(default_factory=Plan, repr=False)
 
     def transcript(self, trial: Trial) -> Transcript | Missing:
         return self.evidence[trial["run"]].transcript(trial)

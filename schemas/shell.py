@@ -5,10 +5,10 @@ import shlex
 
 _LONGEST_PARSED = 10_000
 _WRAPPER = re.compile(r"(?:\S*/)?(?:ba|z|da)?sh\s+-l?c\s+(?=\S)")
-_PIECE = re.compile(r"""(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|\d?>&\d?|[^'"\\;&|\n])+""", re.DOTALL)
-_WORD = re.compile(r"""(?:'[^']*'|"(?:[^"\\]|\\.)*"|[^\s'"])+""", re.DOTALL)
+_PIECE = re.compile(r"""(?:'[^']*'?|"(?:[^"\\]|\\.)*"?|\\.|\d?>&\d?|[^'"\\;&|\n])+""", re.DOTALL)
+_WORD = re.compile(r"""(?:'[^']*'?|"(?:[^"\\]|\\.)*"?|[^\s'"])+""", re.DOTALL)
 _SEARCHERS = frozenset({"grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "pgrep"})
-_LAUNCHERS = frozenset({"xargs", "git", "sudo", "command", "env", "time", "timeout", "!"})
+_LAUNCHERS = frozenset({"xargs", "git", "sudo", "command", "env", "time", "timeout"})
 
 
 def unwrap(command: str) -> str:

@@ -135,7 +135,8 @@ class Usage:
 
 @dataclass
 class Transcript:
-    dialect: str = "plain text"
+    dialect: str | None = None
+    """None where no known agent wrote it."""
     steps: list[Step] = field(default_factory=list[Step])
     notes: list[str] = field(default_factory=list[str])
     """What is missing from it or could not be read."""
@@ -154,11 +155,19 @@ class Transcript:
     def calls(self) -> Iterator[Step]:
         return (step for step in self.steps if step.is_call)
 
+    @property
+    def errors(self) -> int | None:
+        """Null for a format that doesn't signal them."""
+        count = sum(step.result is Result.ERROR for step in self.steps)
+        return count if self.signals_errors else None
+
     @cached_property
     def answer(self) -> int | None:
-        """The index of the main agent's last message. Ask only once all steps are in."""
+        """The index of the main agent's last message, unless it went on to make a call."""
         for index in reversed(range(len(self.steps))):
             step = self.steps[index]
+            if step.action not in (None, Action.PLAN):
+                return None
             if step.kind is Kind.MESSAGE and step.name == "assistant" and not step.depth:
                 return index
         return None
@@ -169,3 +178,5 @@ class Missing:
     """Why a trial's transcript, or a file of its workspace, can't be shown."""
 
     reason: str
+    digest: str = ""
+    """Of a file that is there, but isn't text."""

@@ -11,7 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from ..schemas.errors import BenchviewError
-from ..schemas.run import Problem
+from ..schemas.problem import Problem
 from ..schemas.settings import Grading
 from .background import in_background
 from .keyboard import press
@@ -36,11 +36,13 @@ class Benchview(App[BenchviewError | None]):
         grading: Grading | None = None,
         where: str = "",
         theme: str = "dark",
+        pane: int = 1,
     ) -> None:
         super().__init__()
         self._paths, self._grading, self._where = paths, grading or Grading(), where
         self._loading = LoadingScreen(" + ".join(map(str, paths)))
         self._typed_ahead: list[events.Key] = []
+        self._first_pane = pane
         self._has_quit = False
         self.dashboard: Dashboard | None = None
         self.animation_level = "none"
@@ -62,19 +64,19 @@ class Benchview(App[BenchviewError | None]):
     async def _open(self) -> None:
         def load() -> tuple["type[Dashboard]", Any]:
             from .dashboard import Dashboard
-            from .data import load_data
+            from .data import open_data
 
-            data = load_data(self._paths, self._grading, self._loading.report)
-            return Dashboard, data.filtered(self._where) if self._where else data
+            follower, data = open_data(self._paths, self._grading, self._loading.report)
+            return Dashboard, (follower, data.filtered(self._where) if self._where else data)
 
         try:
-            screen, data = await in_background(load)
+            screen, opened = await in_background(load)
         except BenchviewError as refusal:
             self.exit(refusal)
             return
-        dashboard = screen(data, self._paths[0])
+        dashboard = screen(*opened, path=self._paths[0])
         await self.push_screen(dashboard)
-        await dashboard.start()
+        await dashboard.start(self._first_pane)
         self.dashboard = dashboard
         if not gc.isenabled():
             # All that exists by now stays for good, and a collection that walked it would stutter.
@@ -87,7 +89,7 @@ class Benchview(App[BenchviewError | None]):
         if not isinstance(event, events.Key) or event.is_forwarded:
             await super().on_event(event)
         elif self.dashboard:
-            await self.dashboard.caught_up()
+            await self.dashboard.make_way_for_key()
             if not self._has_quit and self.is_running and not await press(self, event):
                 await super().on_event(event)
         elif event.key == "ctrl+c" or (event.key == "q" and not self._is_typing_ahead()):

@@ -1,17 +1,19 @@
 """The lines around the page: header, tabs, breadcrumb and key hints."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
 
-from ..display import numbers
+from ..display import activity, numbers
 from ..display.line import DOT, Line, Span, fit, joined, spread, width_of
 from ..display.numbers import plural
 from ..display.text import safe_line, shorten_middle
 from ..schemas.run import Run
 from .data import Data
+from .news import News
 from .widgets.bar import BRAND
 
 
-def header(data: Data, width: int) -> Line:
+def header(data: Data, unseen: News, width: int) -> Line:
     totals = data.totals
     facts: list[Line] = [
         [Span(plural(totals.trials, "trial"), "warn bold" if data.where else "bold")]
@@ -24,16 +26,29 @@ def header(data: Data, width: int) -> Line:
     lesser = [plural(totals.tasks, "task"), plural(totals.configs, "config")]
     if totals.cost is not None:
         lesser.append("≥" * bool(totals.unpriced) + numbers.dollars(totals.cost))
-    alert = _alert(data.run)
-    room = width - width_of([BRAND, *alert]) - 5
+    alert = [*_alert(data.run), *_activity(data, unseen)]
+    room = width - width_of([BRAND, *alert]) - 3
     name = shorten_middle(safe_line(data.run.name), max(room - width_of(joined(facts, DOT)), 12))
     while True:
         figures = joined([*facts, *([Span(text, "muted")] for text in lesser)], DOT)
         if not lesser or width_of([Span(name), *figures]) <= room:
             return spread(
-                [BRAND, Span(name, "", "screen.runs"), Span("   "), *figures], alert, width
+                [BRAND, Span(name, "", "screen.runs"), Span("  "), *figures], alert, width
             )
         del lesser[max(len(lesser) - 2, 0)]
+
+
+def _activity(data: Data, unseen: News) -> Line:
+    """The sign of life, and what has happened since the Live pane was last looked at."""
+    now = datetime.now(UTC)
+    # An old run without a plan may well be finished: "quiet" would be a false alarm.
+    is_telling = data.pulse.has_plan or data.pulse.status(now) in ("live", "halted")
+    spans = [
+        Span(f"▲ {plural(unseen.alerts, 'alert')}" * bool(unseen.alerts), "bad bold"),
+        Span(f"✗ {unseen.failures:,} new" * bool(unseen.failures), "bad bold"),
+        *(activity.status(data.pulse, now) if is_telling else ()),
+    ]
+    return [Span(f"{span.text} ", span.roles, "screen.pane(8)") for span in spans if span.text]
 
 
 def _alert(run: Run) -> Line:
@@ -54,12 +69,12 @@ def banner(run: Run, width: int) -> Line:
     ]
 
 
-def tabs(names: Sequence[str], current: int, width: int) -> Line:
+def tabs(names: Mapping[int, str], current: int, width: int) -> Line:
     """Only the current pane keeps its whole name where they don't all fit."""
     line: list[Span] = []
     for length in (None, 5, 3, 0):
         line = []
-        for number, name in enumerate(names, 1):
+        for number, name in names.items():
             action = f"screen.pane({number})"
             if number == current:
                 line.append(Span(f" {number} {name} ", "picked", action))

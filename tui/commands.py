@@ -14,7 +14,7 @@ _LEFT_OUT = ("move(", "page(", "step(", "edge(", "pane(", "app.command_palette")
 
 def commands(screen: Screen[Any]) -> Iterator[SystemCommand]:
     run = screen.app.run_action
-    for number, pane in enumerate(PANES, 1):
+    for number, pane in PANES.items():
         yield SystemCommand(
             pane.NAME, f"{number}  {pane.ABOUT}", partial(run, f"pane({number})", screen)
         )

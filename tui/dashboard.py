@@ -1,7 +1,7 @@
 """The main screen, which wires the session, the pages and the lines around them together."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
@@ -13,17 +13,20 @@ from textual.containers import Container
 from textual.screen import Screen
 from textual.widgets import Input
 
+from ..loaders.follow import Follower
 from ..schemas.errors import BenchviewError
 from . import chrome, keys
 from .background import in_background
 from .data import Data
 from .flash import Flash
 from .navigator import Navigator
+from .news import News
 from .pages.comparison import ComparisonPage
 from .pages.page import ASKED, Page
 from .pages.problems import ProblemsPage
 from .pages.search import SearchPage
 from .panes import PANES
+from .panes.live import LivePane
 from .screens.help import HelpScreen
 from .screens.picker import ask, pick_from
 from .screens.runs import run_choices
@@ -35,6 +38,8 @@ from .widgets.panel import Panel
 from .widgets.status import StatusLine
 
 _LONGEST_KEY_DELAY = 0.5
+_PULSE_SECONDS = 20
+_UPDATING = "updating"
 
 
 class Dashboard(Screen[None]):
@@ -48,12 +53,13 @@ class Dashboard(Screen[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (40, "-tall")]  # noqa: RUF012
 
-    def __init__(self, data: Data, path: Path) -> None:
+    def __init__(self, follower: Follower, data: Data, *, path: Path) -> None:
         super().__init__()
-        self.session = Session(data)
+        self.session = Session(follower, data)
         self.navigator = Navigator(self.session, self._draw_chrome)
         self._path = path
         self._has_seen_problems = False
+        self._unseen = News()
         self._marked: str | None = None
         self._header = Bar(ground="bar", id="header")
         self._tabs, self._banner, self._trail = Bar(id="tabs"), Bar(id="banner"), Bar(id="trail")
@@ -73,11 +79,41 @@ class Dashboard(Screen[None]):
         yield from (self._header, self._tabs, self._banner, self._trail, self.navigator)
         yield Container(self._status, self._hints, self._filter_bar, id="footer")
 
-    async def start(self) -> None:
-        await self.navigator.go_to(1)
+    async def start(self, pane: int) -> None:
+        await self.navigator.go_to(pane)
+        self._follow()
+        # A run goes quiet without anything happening.
+        self.set_interval(_PULSE_SECONDS, self._draw_chrome)
         if self.data.run.paths[0].parent.parent == self._path.resolve():
             self._status.flash("Opened the newest run here: o picks another")
         self.navigator.work_ahead()
+
+    @work(group="watching", exclusive=True)
+    async def _follow(self) -> None:
+        paths = self.data.run.paths
+        async with aclosing(self.session.changes()) as changes:
+            async for news in changes:
+                unseen = self._unseen
+                self._unseen = News(unseen.failures + news.failures, unseen.alerts + news.alerts)
+                if self.data.run.paths != paths:
+                    paths = self.data.run.paths
+                    await self._start_afresh()
+                self.page.load(self.data, _UPDATING)
+                self._draw_chrome()
+                await self.navigator.finished(_UPDATING)
+                if news.text:
+                    self._status.flash(news.text, is_error=news.is_bad)
+
+    async def _start_afresh(self) -> None:
+        """For another run."""
+        self._has_seen_problems, self._marked, self._unseen = False, None, News()
+        await self.navigator.close_all()
+        await self.caught_up()
+        self.navigator.work_ahead()
+
+    async def make_way_for_key(self) -> None:
+        await self.caught_up()
+        self._status.end_flash()
 
     async def caught_up(self) -> None:
         """Waits, briefly, for what the last key asked for, so that the next key acts on it."""
@@ -88,8 +124,12 @@ class Dashboard(Screen[None]):
         data, crumbs = self.data, [page.crumb for page in self.navigator.stack]
         if not isinstance(self.focused, Input):
             self._filter_bar.visible = False
-        self._header.show(partial(chrome.header, data))
-        self._tabs.show(partial(chrome.tabs, [pane.NAME for pane in PANES], self.navigator.pane))
+        if isinstance(self.page, LivePane):
+            self._unseen = News()
+        self._header.show(partial(chrome.header, data, self._unseen))
+        self._tabs.show(
+            partial(chrome.tabs, {n: pane.NAME for n, pane in PANES.items()}, self.navigator.pane)
+        )
         self._banner.display = bool(data.run.problems) and not self._has_seen_problems
         self._banner.show(partial(chrome.banner, data.run) if data.run.problems else [])
         self._trail.set_class(len(crumbs) == 1 and not data.where, "-empty")
@@ -110,8 +150,8 @@ class Dashboard(Screen[None]):
         return action != "back" or len(self.navigator.stack) > 1 or bool(self.data.where)
 
     async def action_pane(self, number: int) -> None:
-        if number > len(PANES):
-            self._status.flash(f"There are {len(PANES)} panes")
+        if number not in PANES:
+            self._status.flash(f"There is no pane {number}")
         else:
             await self.navigator.go_to(number)
 
@@ -187,16 +227,13 @@ class Dashboard(Screen[None]):
             self._status.show_soon(partial(progress_bar, "reading", share))
 
         try:
-            misfit = await self.session.switch(Path(path), report)
+            news = await self.session.switch(Path(path), report)
         except BenchviewError as error:
             self._status.flash(str(error), is_error=True)
             return
-        self._has_seen_problems, self._marked = False, None
-        await self.navigator.close_all()
-        await self.caught_up()
-        cleared = f", without the filter: {misfit}" if misfit else ""
-        self._status.flash(f"Opened {self.data.run.name}{cleared}")
-        self.navigator.work_ahead()
+        self._follow()
+        await self._start_afresh()
+        self._status.flash(news.text, is_error=news.is_bad)
 
     async def action_problems(self) -> None:
         if not self.data.run.problems:

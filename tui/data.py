@@ -2,22 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Self
 
 import polars as pl
 
 from ..analysis.filter import apply_filter, why_empty
-from ..analysis.grading import grade
+from ..analysis.grading import grade, planned
+from ..analysis.pace import Pulse, pulse
 from ..analysis.scope import Scope, collect
 from ..analysis.statistics import total
 from ..analysis.view import View
 from ..analysis.views.summary import SUMMARY
 from ..display.names import Name, name_configs
+from ..loaders.follow import Follower
 from ..loaders.jsonl import Progress
-from ..loaders.runs import load_runs
+from ..loaders.runs import readable
 from ..schemas.run import Run
 from ..schemas.settings import Grading
+
+ARRIVAL = "_arrival"
+"""A trial's place in the order that the rows were written."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,7 @@ class Data:
     whole: Scope
     names: dict[str, Name]
     """By config, best first, which is the order of every grid's columns."""
+    pulse: Pulse
     where: str
     scope: Scope
     totals: Totals
@@ -57,6 +64,14 @@ class Data:
         why = why_empty(self.whole, where) if self.whole.size and not scope.size else ""
         return replace(self, where=where, scope=scope, totals=_totals(scope), why_empty=why)
 
+    def updated(self, run: Run, at: datetime) -> "Data":
+        """For the run as it now stands, with no filter."""
+        if run.records is self.run.records:
+            scope = planned(self.whole.everything, self.whole.k, run.plan)
+        else:
+            scope = _graded(run, self.grading)
+        return _data(run, self.grading, scope, at if run.paths == self.run.paths else None)
+
     def with_calls(self, calls: pl.DataFrame) -> Self:
         return replace(self, scope=replace(self.scope, calls=calls))
 
@@ -66,18 +81,37 @@ class Data:
         return replace(self, scope=self.scope.narrow(pl.all_horizontal(conditions)))
 
 
-def load_data(paths: Sequence[Path], grading: Grading, progress: Progress) -> Data:
-    run = load_runs(paths, progress)
+def open_data(paths: Sequence[Path], grading: Grading, progress: Progress) -> tuple[Follower, Data]:
+    follower = Follower(paths)
+    run = readable(follower.read(progress))
+    return follower, _data(run, grading, _graded(run, grading), None)
+
+
+def _graded(run: Run, grading: Grading) -> Scope:
     # Sorted once here, so that lists and grids come out in order under any filter.
-    run = replace(run, records=run.records.sort("task", "config", "run", "variant", "trial"))
-    scope = grade(run, grading)
-    return Data(run, grading, scope, _names(scope), "", scope, _totals(scope), "")
+    records = run.records.with_row_index(ARRIVAL).sort("task", "config", "run", "variant", "trial")
+    return grade(replace(run, records=records), grading)
 
 
-def _names(scope: Scope) -> dict[str, Name]:
-    standings = SUMMARY(scope).select("config")
-    described = scope.trials.group_by("config").agg(pl.col("label", "harness").last()).collect()
-    return name_configs(standings.join(described, on="config", maintain_order="left").iter_rows())
+def _data(run: Run, grading: Grading, scope: Scope, changed_at: datetime | None) -> Data:
+    names: dict[str, Name] = {}
+    beat = pulse(scope, run.plan, changed_at)
+    data = Data(run, grading, scope, names, beat, "", scope, _totals(scope), "")
+    ranked = pl.concat(
+        [data.view(SUMMARY, SUMMARY.by)["config"], scope.unfinished["config"].sort()]
+    )
+    both = pl.concat(
+        each.lazy().select("config", "label", "harness")
+        for each in (scope.unfinished, scope.everything)
+    )
+    described = collect(both.group_by("config").last())
+    ordered = (
+        ranked.unique(maintain_order=True)
+        .to_frame()
+        .join(described, on="config", maintain_order="left")
+    )
+    names |= name_configs(ordered.iter_rows())
+    return data
 
 
 def _totals(scope: Scope) -> Totals:

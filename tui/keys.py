@@ -57,12 +57,12 @@ READER: list[BindingType] = [
     _key("N", "match(-1)", "", "The one before"),
 ]
 COMPARISON: list[BindingType] = [
-    _key("right_square_bracket,d", "divergence(1)", "next parting", "The next divergence", "]"),
+    _key("right_square_bracket,d", "divergence(1)", "divergence", "The next divergence", "]"),
     _key("left_square_bracket", "divergence(-1)", "", "The one before", "["),
 ]
 COMPARING: list[BindingType] = [
     _key("d", "compare", "compare", "Compare a trial with its likest opposite, or the marked one"),
-    _key("m", "mark", "", "Mark a trial to compare another with"),
+    _key("m", "mark", "mark", "Mark a trial to compare another with"),
 ]
 PAGE: list[BindingType] = [
     _key("tab", "turn(1)", "panel", "The next panel, which may be tucked behind this one"),
@@ -71,7 +71,7 @@ PAGE: list[BindingType] = [
 DASHBOARD: list[BindingType] = [
     _key("escape,backspace", "back", "back", "Go back; at the top, clear the filter", "esc"),
     _key("slash", "filter", "filter", "Filter every pane", "/"),
-    _key("f", "search", "", "Find text in all diagnostics and transcripts"),
+    _key("f", "search", "find all", "Find text in all diagnostics and transcripts"),
     _key("o", "runs", "", "Open another run"),
     _key("exclamation_mark", "problems", "", "List the lines that could not be read", "!"),
     _key("t", "app.switch_theme", "", "Switch the theme between dark and light"),

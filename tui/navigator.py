@@ -36,7 +36,7 @@ class Navigator(Container):
         if self.stack:
             self.show()
         else:
-            await self.open(PANES[pane - 1]())
+            await self.open(PANES[pane]())
 
     async def open(self, page: Page) -> None:
         self._stacks.setdefault(self.pane, []).append(page)
@@ -68,7 +68,7 @@ class Navigator(Container):
     @work(group="planning", exclusive=True)
     async def work_ahead(self) -> None:
         """Fills the other panes while the user reads this one, so that they open at once."""
-        for number, pane in enumerate(PANES, 1):
+        for number, pane in PANES.items():
             await self.finished(ASKED, _AHEAD)
             await asyncio.sleep(_PAUSE_BETWEEN_PANES)
             if number not in self._stacks:

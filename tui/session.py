@@ -1,40 +1,74 @@
 """The one owner of what the dashboard shows. Call it from the UI thread; it works off it."""
 
 import asyncio
+from collections.abc import AsyncGenerator
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
+from threading import Event
 
 from ..analysis.filter_syntax import FilterError
+from ..loaders.follow import Follower
 from ..loaders.jsonl import Progress
+from ..schemas.errors import BenchviewError
 from .background import in_background
-from .data import Data, load_data
+from .data import Data, open_data
+from .news import News, news_between
 
 
 class Session:
-    def __init__(self, data: Data) -> None:
+    def __init__(self, follower: Follower, data: Data) -> None:
         self.data = data
-        self._previewed = data
+        self._follower = follower
+        self._previewed: Data | None = None
         self._turn = asyncio.Lock()
         """Changes are made in the order that they were asked for, each on top of the last."""
 
     async def preview(self, where: str) -> Data:
         """The data as a filter would leave it. Applying that filter next costs nothing."""
-        if self._previewed.whole is not self.data.whole or self._previewed.where != where:
-            self._previewed = await in_background(partial(self.data.filtered, where))
-        return self._previewed
+        ready = self._previewed
+        if not ready or ready.whole is not self.data.whole or ready.where != where:
+            ready = self._previewed = await in_background(partial(self.data.filtered, where))
+        return ready
 
     async def filter(self, where: str) -> None:
         async with self._turn:
             self.data = await self.preview(where)
 
-    async def switch(self, path: Path, progress: Progress) -> FilterError | None:
-        """Opens another run under the same filter, or returns why that filter doesn't fit it."""
+    async def switch(self, path: Path, progress: Progress) -> News:
+        """Opens another run. `changes` must be started anew after it."""
         async with self._turn:
-            where = self.data.where
-            data = await in_background(partial(load_data, [path], self.data.grading, progress))
-            try:
-                self.data = await in_background(partial(data.filtered, where))
-            except FilterError as misfit:
-                self.data = data
-                return misfit
-        return None
+            opened = await in_background(partial(open_data, [path], self.data.grading, progress))
+            self._follower, data = opened
+            return await self._adopt(data, News(text=f"Opened {data.run.name}"))
+
+    async def changes(self) -> AsyncGenerator[News]:
+        """Follows the run. All that is written while one change is worked out makes the next."""
+        follower, stop = self._follower, Event()
+
+        def read(before: Data) -> tuple[Data, News]:
+            after = before.updated(follower.read(), datetime.now(UTC))
+            return after, news_between(before, after)
+
+        try:
+            while await in_background(partial(follower.wait, stop)):
+                async with self._turn:
+                    if follower is not self._follower:
+                        return
+                    try:
+                        news = await self._adopt(*await in_background(partial(read, self.data)))
+                    except BenchviewError as error:
+                        news = News(text=f"Showing what was last read: {error}", is_bad=True)
+                yield news
+        finally:
+            stop.set()
+
+    async def _adopt(self, data: Data, news: News) -> News:
+        """Under the same filter, if that still fits."""
+        where, self._previewed = self.data.where, None
+        try:
+            self.data = await in_background(partial(data.filtered, where)) if where else data
+        except FilterError as misfit:
+            self.data = data
+            return News(text=f"The filter was cleared: {misfit}", is_bad=True)
+        return news

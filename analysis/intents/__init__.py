@@ -27,12 +27,12 @@ def intents_diff(left: list[Any], right: list[Any]) -> list[str]:
                 "" if label in old and label in new else f": only in {'A' if label in old else 'B'}"
             )
             changes = [
-                *(f"-{fact}" for fact in (before - after).elements()),
-                *(f"+{fact}" for fact in (after - before).elements()),
+                *(f"-{fact}" for fact in sorted((before - after).elements())),
+                *(f"+{fact}" for fact in sorted((after - before).elements())),
             ]
             lines += [
                 f"@@ {label}{only}",
-                *sorted(changes, key=lambda line: line[1:].partition(" = ")[0]),
+                *changes,
             ]
     return lines
 

@@ -1,7 +1,7 @@
 """An intents.json as a flat list of the resources that it declares."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -21,6 +21,8 @@ class Resource:
     """Without its id, or the resources that are declared inside it."""
     owner: "Resource | None"
     label: str = ""
+    pages: Collection[str | None] = ()
+    """The ids of the file's pages. Only these can be a relation's value."""
 
     @property
     def name(self) -> str:
@@ -32,7 +34,7 @@ class Resource:
 
     def relabelled(self, labels: Mapping[str, str]) -> dict[str, Any]:
         """Its fields, with a label in place of each id that they refer to."""
-        return _relabel(self.fields, "", labels)
+        return _relabel(self.fields, "", labels, self.pages)
 
 
 def resources_in(intents: list[Any]) -> list[Resource]:
@@ -44,6 +46,9 @@ def resources_in(intents: list[Any]) -> list[Resource]:
             _declare({**_omit(fields, "type", "view"), **view}, "view", None, found)
         else:
             _declare(fields, str(fields.get("type", "intent")), None, found)
+    pages = {each.id for each in found if each.kind == "page"}
+    for each in found:
+        each.pages = pages
     return found
 
 
@@ -83,20 +88,33 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _relabel(value: Any, key: str, labels: Mapping[str, str], *, in_values: bool = False) -> Any:
+def _relabel(
+    value: Any,
+    key: str,
+    labels: Mapping[str, str],
+    pages: Collection[str | None],
+    *,
+    in_values: bool = False,
+) -> Any:
     if isinstance(value, dict):
         fields = _as_dict(value)
         in_values = key == "properties" or fields.get("propertyType") == "relation"
         return {
-            name: _relabel(each, name, labels, in_values=in_values) for name, each in fields.items()
+            name: _relabel(each, name, labels, pages, in_values=in_values)
+            for name, each in fields.items()
         }
     if isinstance(value, list):
-        return [_relabel(each, key, labels, in_values=in_values) for each in cast(list[Any], value)]
+        return [
+            _relabel(each, key, labels, pages, in_values=in_values)
+            for each in cast(list[Any], value)
+        ]
     if not isinstance(value, str):
         return value
     if key == "resourceId" or key.endswith("ResourceId"):
         return labels.get(value, _UNDECLARED)
-    if value in labels and (in_values or key in _REFERRING_KEYS or key == "sharedResources"):
+    if value in labels and (
+        (in_values and value in pages) or key in _REFERRING_KEYS or key == "sharedResources"
+    ):
         return labels[value]
     return _MENTION.sub(lambda mention: labels.get(mention[1] or mention[2], mention[0]), value)
 

@@ -5,6 +5,7 @@ from .checks import CHECKS
 from .complaints import COMPLAINTS
 from .errors import ERRORS
 from .frontier import FRONTIER
+from .progress import PROGRESS
 from .summary import SUMMARY
 from .surfaces import SURFACES
 from .tasks import TASKS
@@ -26,5 +27,6 @@ VIEWS = {
         TRIALS,
         CALLS,
         ERRORS,
+        PROGRESS,
     )
 }

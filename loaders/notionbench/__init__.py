@@ -1,5 +1,75 @@
 """NotionBench runs: a folder with results.jsonl, or such a file by itself."""
 
-from .results import RESULTS, find, load, name_of
+from pathlib import Path
 
-__all__ = ["RESULTS", "find", "load", "name_of"]
+import polars as pl
+
+from ...schemas.errors import BenchviewError
+from ...schemas.run import Run
+from ..jsonl import Progress, Tail
+from .identity import Described
+from .results import ROWS, to_trials
+from .side_files import RUN_STATE, SIDE_FILES, SPEC, SideFiles
+from .trial_folders import TrialFolders
+
+RESULTS = "results.jsonl"
+RETIRED = "results.superseded.jsonl"
+
+
+def find(path: Path) -> Path | None:
+    """The results file that `path` is or holds, or will hold once its first trial ends."""
+    if not path.is_dir():
+        return path if path.is_file() else None
+    return (
+        path / RESULTS
+        if any((path / name).is_file() for name in (RESULTS, SPEC, RUN_STATE))
+        else None
+    )
+
+
+def name_of(file: Path) -> str:
+    return file.parent.name if file.name == RESULTS else file.stem
+
+
+class Reader:
+    def __init__(self, file: Path, name: str) -> None:
+        if file.name == RETIRED:
+            raise BenchviewError(
+                f"{file}: holds retired trials, which are in no rate; open its folder"
+            )
+        self.files = [file, *(file.with_name(each) for each in SIDE_FILES)]
+        self._name, self._side = name, SideFiles(file.parent, name)
+        self._tail = Tail(file, ROWS)
+        self._described: Described = {}
+        self._settled = pl.DataFrame()
+
+    def read(self, progress: Progress) -> Run:
+        file, side = self.files[0], self._side
+        side.refresh()
+        if side.described != self._described:
+            self._tail, self._described = Tail(file, ROWS), side.described
+        news = self._tail.read(progress)
+        fresh, last = (
+            to_trials(rows, news.added, self._name, self._described)
+            for rows in (news.rows, news.last)
+        )
+        self._settled = _latest(fresh) if news.is_restart else _latest(self._settled, fresh)
+        records = _latest(self._settled, last)
+        problems = (*news.problems, *side.problems)
+        return Run(
+            self._name,
+            (file,),
+            records,
+            problems,
+            {self._name: TrialFolders(file.parent)},
+            side.plan,
+        )
+
+
+def _latest(*frames: pl.DataFrame) -> pl.DataFrame:
+    """The last row for a key wins."""
+    if len(frames) > 1 and frames[-1].is_empty():
+        return frames[0]
+    rows = pl.concat(frames, how="diagonal_relaxed", rechunk=True)
+    is_last = rows["id"].is_last_distinct()
+    return rows if is_last.all() else rows.filter(is_last)

@@ -1,7 +1,7 @@
 """A trial's folder: its transcript, and the copy of its workspace."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import polars as pl
@@ -11,9 +11,10 @@ from ...schemas.transcript import Missing, Transcript
 from ..inside import inside, read_text
 from ..json_record import BadRecord, NotJson, parse_json
 from ..lines import MAX_LINE_BYTES
+from ..stamp import stamp
 from ..transcripts.reader import read_transcript
 from ..transcripts.stream import unwrap
-from ..transcripts.values import as_dict, as_list, as_text
+from ..values import as_dict, as_list, as_text, as_time
 
 TRANSCRIPT = "transcript.jsonl"
 MANIFEST = "artifacts.json"
@@ -35,6 +36,10 @@ class TrialFolders:
         folder = self._folder(trial)
         file = folder if isinstance(folder, Missing) else inside(self.run, f"{folder}/{TRANSCRIPT}")
         return file if isinstance(file, Missing) else read_transcript(file)
+
+    def stamp(self, trial: Trial) -> object:
+        path = inside(self.run, f"{trial[LOCATOR]}/{TRANSCRIPT}")
+        return None if isinstance(path, Missing) else stamp(path)
 
     def workspace(self, trial: Trial) -> Workspace | Missing:
         """Only the listed files: those of an earlier attempt can remain beside them."""
@@ -75,7 +80,6 @@ class TrialFolders:
         try:
             with path.open("rb") as file:
                 start = as_dict(unwrap(1, file.readline(MAX_LINE_BYTES)).value)
-            time = datetime.fromisoformat(as_text(start.get("startedAt")))
-            return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-        except (OSError, ValueError, OverflowError):
+        except OSError:
             return None
+        return as_time(start.get("startedAt"))

@@ -4,9 +4,11 @@ import re
 import shlex
 from typing import Any
 
+import orjson
+
 from ...schemas import shell
 from ...schemas.transcript import Action, Kind, Result, Step, as_plain_text
-from .values import as_dict, as_list
+from ..values import as_dict, as_list
 
 _TOOLS = {
     Action.SHELL: "bash shell sh terminal commandexecution execcommand executebash runcommand",
@@ -32,13 +34,20 @@ _TELLING = (
     "description",
     "prompt",
 )
-_NOTHING_FOUND = re.compile(r"\s*(?:No (?:matches|files) found\.?)?\s*")
-_COMPLAINING = re.compile(r"(?im)no such file|not found|permission denied|error|^usage:")
+_NOTHING_FOUND = ("No matches found", "No files found")
+_ZERO_COUNTS = re.compile(r"(?:(?:[^\n:]+:)?0(?:\n|$))+")
+_COMPLAINING = re.compile(
+    r"(?im)no such file|not found|not a directory|permission denied|error|^usage:"
+)
 
 
 def call(tool: str, arguments: Any, seconds: float | None) -> Step:
     """A call that has no result yet."""
-    fields = as_dict(arguments) or ({"input": arguments} if arguments else {})
+    fields: dict[str, Any] = as_dict(arguments) or ({"input": arguments} if arguments else {})
+    try:
+        orjson.dumps(fields)
+    except orjson.JSONEncodeError:  # Nothing that shows or searches them could walk them.
+        fields = as_dict({"input": "[arguments nested too deeply, or with too large a number]"})
     action = _ACTIONS.get(tool.lower().replace("_", "").replace("-", ""), Action.OTHER)
     kind = Kind.SUB_AGENT if action is Action.AGENT else Kind.CALL
     told_by = next((name for name in _TELLING if fields.get(name)), None)
@@ -79,16 +88,17 @@ def finish(
 
 def _found_nothing(step: Step) -> bool:
     if step.action in (Action.SEARCH, Action.LIST):
-        return not step.flagged and bool(step.output and _NOTHING_FOUND.fullmatch(step.output))
+        return not step.flagged and step.output.strip().rstrip(".") in _NOTHING_FOUND
     if step.action is not Action.SHELL or step.exit_code != 1:
         return False
     commands = shell.simple_commands(step.text)
     if not commands or not shell.is_search(commands[-1]):
         return False
-    if _NOTHING_FOUND.fullmatch(step.output):
+    earlier = {shell.program(words) for words in commands[:-1]}
+    # Before an "&&", a test fails in silence, and anything that printed may be what failed.
+    if "&&" in step.text and earlier & {"test", "[", "[["}:
+        return False
+    if not step.output.strip() or _ZERO_COUNTS.fullmatch(step.output[:2000]):
         return True
-    # There is output, so an earlier command printed it. After "&&", that one may be what failed.
-    may_have_stopped = (
-        any(shell.program(words) != "cd" for words in commands[:-1]) and "&&" in step.text
-    )
-    return len(commands) > 1 and not may_have_stopped and not _COMPLAINING.search(step.output)
+    may_have_stopped = "&&" in step.text and bool(earlier - {"cd"})
+    return bool(earlier - {"cd"}) and not may_have_stopped and not _COMPLAINING.search(step.output)

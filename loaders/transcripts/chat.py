@@ -6,9 +6,9 @@ from typing import Any
 
 from ...schemas.transcript import Kind, Result, Step, Usage
 from ..json_record import BadRecord, NotJson, parse_json
+from ..values import Event, as_count, as_dict, as_list, as_text, content_text
 from .calls import call
 from .dialect import Dialect
-from .values import Event, as_count, as_dict, as_list, as_text, content_text
 
 _ROLES = ("system", "developer", "user", "assistant", "tool", "function")
 _LISTS = ("messages", "traj", "trajectory")
@@ -49,13 +49,18 @@ class Chat(Dialect):
         self.say("thinking", reasoning, seconds, Kind.REASONING)
         self.say(role or "?", text, seconds)
         legacy = [{"function": message["function_call"]}] if message.get("function_call") else []
+        made: list[tuple[str, Step]] = []
         for request in map(as_dict, as_list(message.get("tool_calls")) or legacy):
             function = as_dict(request.get("function")) or request
             step = call(
                 as_text(function.get("name")), _arguments(function.get("arguments")), seconds
             )
-            for steps in (self.steps, self._in_order, self._by_id[as_text(request.get("id"))]):
-                steps.append(step)
+            self.steps.append(step)
+            made.append((as_text(request.get("id")), step))
+        # One message's calls are answered in their order, and before any earlier message's.
+        for key, step in reversed(made):
+            self._in_order.append(step)
+            self._by_id[key].append(step)
 
     def _unanswered(self, key: str) -> Step | None:
         """Ids can repeat or be missing, so a result belongs to the latest call still waiting."""

@@ -5,9 +5,9 @@ from collections import defaultdict
 from dataclasses import astuple
 
 from ...schemas.transcript import Kind, Result, Step, Usage
+from ..values import Event, as_count, as_dict, as_list, as_number, as_text, content_text
 from .calls import call, finish
 from .dialect import Dialect
-from .values import Event, as_count, as_dict, as_list, as_number, as_text, content_text
 
 _EXIT = re.compile(r"(?:Error: )?Exit code (-?\d{1,9})\n?")
 _CANCELLED = re.compile(
@@ -125,7 +125,7 @@ class ClaudeCode(Dialect):
             transcript.usage = sum((_usage(each, _MODEL_USAGE) for each in models), Usage())
             if main and main != transcript.usage:
                 transcript.main_tokens = main.total
-        elif main:
+        elif main and (main.total or not self._usage_by_message):
             transcript.usage, transcript.usage_is_partial = main, bool(self._parents)
         elif self._usage_by_message:
             # A message's output count is a snapshot from early in the response.

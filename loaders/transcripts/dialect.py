@@ -4,13 +4,13 @@ from collections import Counter
 from typing import ClassVar
 
 from ...schemas.transcript import Kind, Step, Transcript
-from .values import Event
+from ..values import Event
 
 
 class Dialect:
     """Takes a stream's events in order. By itself it is the dialect of plain text."""
 
-    NAME: ClassVar[str] = "plain text"
+    NAME: ClassVar[str | None] = None
     SIGNALS_ERRORS: ClassVar[bool] = False
 
     def __init__(self) -> None:

@@ -1,9 +1,9 @@
 """OpenCode's `run --format json`."""
 
-from ...schemas.transcript import Kind, Usage
+from ...schemas.transcript import Kind, Result, Usage
+from ..values import Event, as_count, as_dict, as_int, as_number, as_text, content_text
 from .calls import call, finish
 from .dialect import Dialect
-from .values import Event, as_count, as_dict, as_int, as_number, as_text, content_text
 
 
 class OpenCode(Dialect):
@@ -62,6 +62,8 @@ class OpenCode(Dialect):
                 exit_code=as_int(metadata.get("exit", metadata.get("exitCode"))),
                 invalid=tool == "invalid",
             )
+            if step.result is Result.OK and metadata.get("exit", 0) is None:
+                step.result = Result.UNFINISHED  # Timed out or aborted.
 
     def _add_usage(self, tokens: Event, cost: float | None) -> None:
         """Each step reports only its own."""

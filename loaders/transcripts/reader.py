@@ -6,13 +6,13 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 
 from ...schemas.transcript import Missing, Transcript
+from ..values import Event, as_dict, as_list, as_number, as_text
 from .chat import Chat
 from .claude_code import ClaudeCode
 from .codex import Codex
 from .dialect import Dialect
 from .opencode import OpenCode
 from .stream import Record, read_records
-from .values import Event, as_dict, as_list, as_number, as_text
 
 DIALECTS: tuple[type[Dialect], ...] = (Codex, OpenCode, ClaudeCode, Chat)
 MAX_TRANSCRIPT_BYTES = 512 * 2**20
@@ -26,6 +26,8 @@ def read_transcript(path: Path) -> Transcript | Missing:
         return _read(read_records(path))
     except OSError as error:
         return Missing(f"{path.name} can't be read: {error.strerror}")
+    except RecursionError:
+        return Missing(f"{path.name} holds JSON that is nested too deeply")
 
 
 def is_transcript(path: Path) -> bool:
@@ -102,7 +104,7 @@ def _read_meta(dialect: Dialect, record: Record, meta: dict[str, Event]) -> None
 
 def _add_notes(dialect: Dialect, stray: list[int], meta: dict[str, Event]) -> None:
     transcript = dialect.transcript
-    if type(dialect) is Dialect:
+    if not transcript.dialect:
         transcript.notes.append("No known agent wrote this, so its calls can't be told or counted.")
     elif stray:
         more = f" and {len(stray) - 1:,} more are" if stray[1:] else " is"
@@ -110,6 +112,8 @@ def _add_notes(dialect: Dialect, stray: list[int], meta: dict[str, Event]) -> No
     if dialect.unknown_events:
         kinds = ", ".join(f"{kind} ({n:,})" for kind, n in dialect.unknown_events.most_common(3))
         transcript.notes.append(f"Unknown events are kept as they are: {kinds}.")
+    if "cut_off" in meta:
+        transcript.notes.append("The document is cut off, or damaged part of the way in.")
     if start := meta.get("start"):
         transcript.cwd = (
             transcript.cwd or as_text(as_dict(start.get("invocation")).get("cwd")) or None

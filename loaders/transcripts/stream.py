@@ -1,5 +1,7 @@
 """A transcript file as a sequence of records, with NotionBench's wrapper taken off."""
 
+import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,7 +10,7 @@ import orjson
 
 from ..json_record import BadRecord, NotJson, parse_json
 from ..lines import MAX_LINE_BYTES, read_batches
-from .values import as_dict, as_list, as_number, as_text
+from ..values import as_dict, as_list, as_number, as_text
 
 
 class Record(NamedTuple):
@@ -21,10 +23,12 @@ class Record(NamedTuple):
 
 
 def read_records(path: Path) -> Iterator[Record]:
-    if (document := _whole_document(path)) is not None:
-        yield from (
-            Record(1, "out", as_dict(each) or str(each)) for each in as_list(document) or [document]
-        )
+    document, is_cut_off = _whole_document(path)
+    if document:
+        for each in as_list(document) or [document]:
+            yield Record(1, "out", as_dict(each) or str(each))
+        if is_cut_off:
+            yield Record(1, "meta", {"event": "cut_off"})
         return
     with path.open("rb") as file:
         for batch in read_batches(file):
@@ -61,9 +65,20 @@ def _parse(text: bytes | str) -> Any:
             return None
 
 
-def _whole_document(path: Path) -> Any:
-    """The file's content, if it is one JSON array or an object spread over lines."""
+def _whole_document(path: Path) -> tuple[Any, bool]:
+    """What there is of a file that is one JSON value over many lines, and whether it is cut off."""
     with path.open("rb") as file:
-        start = file.read(4096).removeprefix(b"\xef\xbb\xbf").lstrip()
-    is_lines = start.startswith(b"{") and start.partition(b"\n")[0].strip() != b"{"
-    return _parse(path.read_bytes()) if start[:1] in (b"[", b"{") and not is_lines else None
+        start = file.read(4096).removeprefix(BOM_UTF8)
+    if not re.match(rb"\s*(?:\[\s*\{|\{\s*\n)", start):
+        return None, False
+    content = path.read_bytes()
+    if (document := _parse(content)) is not None:
+        return document, False
+    from pydantic_core import from_json
+
+    try:
+        return from_json(
+            content.removeprefix(BOM_UTF8).rstrip(), allow_partial="trailing-strings"
+        ), True
+    except ValueError:
+        return None, False

@@ -62,6 +62,21 @@ def test_the_same_file_edited_differently_is_a_divergence(aligned):
     assert [calls(aligned(edit("y"), edit(new))) for new in "yz"] == [["same"], ["other_content"]]
 
 
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [
+        ("cat > a <<E\n1\nE", "cat > a <<E\n2\nE"),
+        ("curl /v1/pages/list", "curl /v1/users/list"),
+        ("sed -i.bak s/a/b/ f.py", "cat f.py"),
+        ("find . -name x -delete", "find . -name x"),
+        ("grep -r foo src", "grep -v foo tests"),
+        ("sed -n 1,9p f.py", "sed -n 50,90p f.py"),
+    ],
+)
+def test_calls_that_only_look_alike_are_not_the_same(aligned, left, right):
+    assert Match.SAME not in calls(aligned(codex(left), codex(right)))
+
+
 def test_gaps_and_divergences(aligned):
     pairs = aligned(codex("a", "b", "c", "d", "e"), codex("a", "x", "y", "b", "c", "e"))
     assert calls(pairs) == ["same", "right_only", "right_only", "same", "same", "left_only", "same"]

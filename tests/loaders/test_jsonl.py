@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import benchview
-from benchview.loaders import jsonl, lines
+from benchview.loaders import json_rows, lines
 from benchview.loaders.notionbench.results import ROWS
 from support import cell, records, row, write_run
 
@@ -139,7 +139,7 @@ def test_the_bulk_path_agrees_with_the_model(tmp_path, monkeypatch, changes):
     write_run(tmp_path, [row("first"), *({**row(trial=n), **odd} for n, odd in enumerate(changes))])
     bulk = benchview.load(tmp_path)
     with monkeypatch.context() as patch:
-        patch.setattr(jsonl, "line_pattern", lambda fields: "^never$")
+        patch.setattr(json_rows, "line_pattern", lambda fields: "^never$")
         careful = benchview.load(tmp_path)
     assert bulk.records.to_dicts() == careful.records.to_dicts()
     assert bulk.problems == careful.problems

@@ -83,7 +83,7 @@ def test_the_spec_describes_configs_that_rows_do_not(tmp_path):
     ]
 
 
-@pytest.mark.parametrize("damage", [b"", b'{"configs": [', b"[]", b'{"configs": 3}', b"\xff\xfe"])
+@pytest.mark.parametrize("damage", [b"", b'{"configs": [', b"[]", b"\xff\xfe"])
 def test_a_damaged_spec_costs_only_what_it_held(tmp_path, damage):
     write_run(tmp_path, cell("t", "c", [1, 0]))
     (tmp_path / "run-spec.json").write_bytes(damage)
@@ -111,6 +111,8 @@ def test_rounding_noise_and_an_unused_score_lose_no_row(load):
 
 
 def test_retired_rows_are_not_opened_as_a_run(tmp_path):
-    retired = (write_run(tmp_path, [row()]) / "results.jsonl").rename(tmp_path / results.RETIRED)
+    retired = (write_run(tmp_path, [row()]) / "results.jsonl").rename(
+        tmp_path / "results.superseded.jsonl"
+    )
     with pytest.raises(benchview.BenchviewError, match="retired"):
         benchview.load(retired)

@@ -58,6 +58,7 @@ def test_a_path_is_not_a_pattern(tmp_path):
     [("nowhere", "no such file"), ("notes", "no run here"), ("junk", "no readable trials; line 1")],
 )
 def test_nothing_readable_says_why(results, path, message):
+    (results / "notes/todo.txt").touch()
     write_run(results / "junk", ["hello", "world"])
     with pytest.raises(BenchviewError, match=message):
         benchview.load(results / path)

@@ -8,7 +8,7 @@ from benchview.display.steps import step_body, step_line
 from benchview.loaders.transcripts import reader
 from benchview.schemas.transcript import Kind, Missing, Result, Usage
 from support import SAMPLE
-from support.streams import claude, claude_call, codex, wrap, write_stream
+from support.streams import as_lines, claude, claude_call, codex, wrap, write_stream
 
 
 @pytest.fixture
@@ -49,6 +49,9 @@ def test_real_streams_bare_and_wrapped(real_data, read, name, expected):
         ("grep foo gone.txt", 2, "grep: gone.txt: No such file", Result.ERROR),
         ("cd gone && grep foo", 1, "cd: gone: No such file or directory", Result.ERROR),
         ("npm test && grep foo log", 1, "3 failing", Result.ERROR),
+        ("grep -c foo a", 1, "0\n", Result.NO_MATCH),
+        ("! grep -q TODO a", 1, "", Result.ERROR),
+        ("test -f a && grep x a", 1, "", Result.ERROR),
         ("grep foo a && make", 1, "", Result.ERROR),
         ("echo 'x; grep y' > /readonly", 1, "", Result.ERROR),
     ],
@@ -156,6 +159,20 @@ def test_chat_messages_in_any_container(read, lines):
         ("Bye", None),
     ]
     assert (found.signals_errors, found.usage, found.notes, found.answer) == (False, None, [], 3)
+
+
+def test_a_cut_off_document_keeps_its_messages(read):
+    found = read([json.dumps(CHAT, indent=1)[:-30]])
+    assert ([step.text for step in found.calls], "cut off" in found.notes[0]) == (
+        ["ls", "{oops"],
+        True,
+    )
+
+
+def test_arguments_nested_too_deeply_cost_only_themselves(read):
+    events = as_lines(claude(("Tool", {"a": "DEEP"}), ("Bash", {"command": "ls"})))
+    found = read([line.replace('"DEEP"', "[" * 1000 + "]" * 1000) for line in events])
+    assert [step.text[:10] for step in found.calls] == ["[arguments", "ls"]
 
 
 def test_odd_lines_are_kept_and_named(read):

@@ -18,12 +18,20 @@ class Driver:
         for _ in range(2):
             await self.pilot.pause(0)
             while any(
-                not w.is_finished and w.group not in ("planning", "ahead", "rehearsal")
+                not w.is_finished and w.group not in ("planning", "ahead", "rehearsal", "watching")
                 for w in self.app.workers
             ):
                 await asyncio.sleep(0.005)
         await self.pilot.pause(0.02)
         assert "A bug in benchview" not in self.text
+
+    async def until(self, *wanted):
+        """Waits for texts to be on screen, or for tests to hold."""
+        for _ in range(1500):
+            if all(each() if callable(each) else each in self.text for each in wanted):
+                return await self.settle()
+            await asyncio.sleep(0.02)
+        raise AssertionError(f"never saw {wanted}:\n{self.text}")
 
     async def press(self, *keys):
         for key in keys:

@@ -163,7 +163,7 @@ async def test_the_run_picker_opens_another_run(small):
     async with dashboard(small.parent) as user:
         await user.press("enter")
         await user.choose("o", "0101")
-        assert "20260101-000000   1 trial" in user.lines[0]
+        assert "20260101-000000  1 trial" in user.lines[0]
         assert "Standings" in user.text
 
 

@@ -104,8 +104,9 @@ class ComparisonPage(ReaderPage):
             lambda index, width: comparison.pair_body(left, right, pairs[index], width + 2),
             text,
             describe,
-            [Span(comparison.parting(starts, both.has_both_transcripts), "muted")],
+            [Span(comparison.parting(both.pairs, both.has_both_transcripts), "muted")],
             start=self._partings[0] if starts else 0,
+            searched=lambda index: "\n".join(step.searchable for _, step in self._steps_at(index)),
             has_margin=False,
         )
 

@@ -41,6 +41,7 @@ class Page(Vertical):
         self.crumb = crumb
         self.within = list(within)
         """What narrows the filtered trials to this page's."""
+        self.opened_from: Panel[Any] | None = None
         self.data: Data | None = None
         self._parts: Sequence[Widget] = parts
         self.panels = [
@@ -60,8 +61,11 @@ class Page(Vertical):
     def load(self, data: Data, group: str = ASKED) -> None:
         rehearsed, ready = self._rehearsal
         if data is not self.data:
+            # A search isn't run again for each new row.
+            is_new_question = not self.data or self.data.where != data.where
+            panels = [panel for panel in self.panels if is_new_question or not panel.is_slow]
             self.data = data
-            self.reload(*self.panels, group=group, ready=ready if rehearsed is data else None)
+            self.reload(*panels, group=group, ready=ready if rehearsed is data else None)
 
     def reload(self, *panels: Panel[Any], group: str = ASKED, ready: Ready | None = None) -> None:
         """Fills these panels again, as after a change of the page's own settings."""
@@ -118,6 +122,7 @@ class Page(Vertical):
             return Empty(f"A bug in benchview: {type(error).__name__}: {str(error)[:300]}")
 
     async def open(self, page: "Page") -> None:
+        page.opened_from = self.current
         page.within = [*self.within, *page.within]
         await cast(_Navigator, self.parent).open(page)
 
@@ -165,7 +170,9 @@ class Page(Vertical):
 
 def _why_no_trials(data: Data) -> str:
     if not data.whole.size:
-        return "This run has no trials yet."
+        return "This run has no trials yet. They will show here as they are written."
     if data.why_empty:
         return f"Nothing to show: {data.why_empty}.\n\n/ changes the filter, and esc goes back."
+    if not data.where:
+        return "None of these trials has a result."
     return "None of these trials match the filter.\n\n/ changes it, and esc goes back."

@@ -75,6 +75,9 @@ class ReaderPage(Page):
         items, wanted = self.steps.content, self.steps.wanted
 
         def holds(index: int) -> bool:
-            return items is not None and wanted.casefold() in items.text(index).casefold()
+            return (
+                items is not None
+                and wanted.casefold() in (items.searched or items.text)(index).casefold()
+            )
 
         self.jump(direction, holds, f"No step holds '{wanted}'", here_too=here_too)

@@ -1,6 +1,7 @@
 """One trial: its verdict, what the verifier said, its transcript, its files and its siblings."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar, Protocol, Self
 
 import polars as pl
@@ -15,6 +16,7 @@ from ...display.numbers import plural
 from ...display.trial import evidence, facts
 from ...schemas.transcript import Missing, Transcript
 from .. import keys
+from ..background import in_background
 from ..data import Data
 from ..flash import Flash
 from ..tables.sheet import Cursor, Row, Sheet
@@ -27,6 +29,7 @@ from .reader import ReaderPage
 from .trial_sheet import trial_sheet
 
 GONE = Empty("This trial is no longer in the run.")
+_FOLLOW_SECONDS = 0.4
 
 
 class Listed(Protocol):
@@ -43,7 +46,9 @@ class TrialPage(ReaderPage):
     def __init__(self, listed: Listed, index: int, wanted: str = "") -> None:
         self._listed, self._index = listed, index
         self._subject: Subject | None = None
-        self._is_untouched = True
+        self._version: tuple[object, ...] = ()
+        # A text that was found in the diagnostics is shown there.
+        self._is_untouched = not wanted or bool(listed.row(index).get("step"))
         self._arrived_at: Row | None = None
         self._facts = Document("Trial", self._facts_text, id="facts")
         self._facts.can_focus = False
@@ -70,11 +75,24 @@ class TrialPage(ReaderPage):
 
     def _open(self, data: Data) -> Subject | None:
         """The transcript is read once, for all the panels that need it."""
-        subject, trial_id = self._subject, self._row["id"]
-        if not subject or subject.name != trial_id:
-            detail = detail_of(data.whole, trial_id)
-            subject = self._subject = detail and open_trial(data.run, detail)
+        if not (detail := detail_of(data.whole, self._row["id"])):
+            return None
+        trial, subject = detail.trial, self._subject
+        version = (*(trial[name] for name in ("id", "outcome", "started_at")), _stamp(data, trial))
+        if not subject or version != self._version:
+            subject = self._subject = open_trial(data.run, detail)
+            self._version = version
         return subject
+
+    def on_mount(self) -> None:
+        self.set_interval(_FOLLOW_SECONDS, self._follow_transcript)
+
+    async def _follow_transcript(self) -> None:
+        data, detail = self.data, self._subject and self._subject.detail
+        if not (self.display and data and detail and detail.trial["outcome"] == "running"):
+            return
+        if await in_background(partial(_stamp, data, detail.trial)) != self._version[-1]:
+            self.reload(self.steps, group="following")
 
     def _facts_text(self, data: Data) -> Text | Empty:
         if not (detail := detail_of(data.whole, self._row["id"])):
@@ -91,7 +109,12 @@ class TrialPage(ReaderPage):
             return GONE
         if isinstance(subject.transcript, Missing):
             return Empty(f"No transcript: {subject.transcript.reason}.")
-        return _steps(subject.transcript, (subject.name, self._index), self._row.get("step"))
+        is_running = subject.detail and subject.detail.trial["outcome"] == "running"
+        step = len(subject.transcript.steps) if is_running else self._row.get("step")
+        items = _steps(subject.transcript, (subject.name, self._index), step)
+        if is_running and isinstance(items, Items):
+            return replace(items, notes=_no_notes)  # That it has no end yet is no news.
+        return items
 
     def _file_items(self, data: Data) -> Items | Empty:
         if not (subject := self._open(data)):
@@ -117,7 +140,7 @@ class TrialPage(ReaderPage):
                 blocks.code(text(index), names[index], width) or [[Span("(empty)", "faint")]]
             ),
             text,
-            lambda index: [Span(names[index]), DOT, Span("enter reads it", "muted")],
+            lambda index: [Span(names[index]), DOT, Span("enter unfolds or folds it", "muted")],
             [
                 Span(
                     plural(len(names), "file")
@@ -128,8 +151,10 @@ class TrialPage(ReaderPage):
             notes,
         )
 
-    def _others_sheet(self, data: Data) -> Sheet:
+    def _others_sheet(self, data: Data) -> Sheet | Empty:
         scope = data.whole.narrow(pl.col("task") == self._row["task"])
+        if not scope.size:
+            return Empty("No trial of this task has a result yet.")
         return replace(trial_sheet(data, scope, self._open_other), positions=None)
 
     def _open_other(self, cursor: Cursor) -> Page | None:
@@ -165,7 +190,18 @@ class TrialPage(ReaderPage):
         self._index += step
         self.crumb = self._name_it()
         self._evidence.action_edge(-1)
+        if isinstance(table := self.opened_from, Table) and table.content is self._listed:
+            table.select(self._index)
         self.reload(*self.panels)
+
+
+def _no_notes(width: int) -> list[Line]:
+    return []
+
+
+def _stamp(data: Data, trial: Row) -> object:
+    evidence = data.run.evidence.get(trial["run"])
+    return evidence and evidence.stamp(trial)
 
 
 def _steps(transcript: Transcript, key: object, at: int | None) -> Items | Empty:
@@ -187,5 +223,6 @@ def _steps(transcript: Transcript, key: object, at: int | None) -> Items | Empty
         lambda width: (
             paragraph(" ".join(transcript.notes), width, "warn")[:3] if transcript.notes else []
         ),
+        searched=lambda index: transcript.steps[index].searchable,
         start=min(at or 1, len(transcript.steps)) - 1,
     )

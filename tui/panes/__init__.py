@@ -2,17 +2,12 @@
 
 from .checks import ChecksPane
 from .frontier import FrontierPane
+from .live import LivePane
 from .overview import OverviewPane
 from .pane import Pane
 from .surfaces import SurfacesPane
 from .tools import ToolsPane
 from .trials import TrialsPane
 
-PANES: tuple[type[Pane], ...] = (
-    OverviewPane,
-    SurfacesPane,
-    ToolsPane,
-    FrontierPane,
-    ChecksPane,
-    TrialsPane,
-)
+_IN_ORDER = (OverviewPane, SurfacesPane, ToolsPane, FrontierPane, ChecksPane, TrialsPane, LivePane)
+PANES: dict[int, type[Pane]] = {pane.NUMBER: pane for pane in _IN_ORDER}

@@ -19,6 +19,7 @@ from .pane import Pane
 
 
 class ChecksPane(Pane):
+    NUMBER = 5
     NAME = "Checks"
     ABOUT = "each task's failing checks and complaints"
 

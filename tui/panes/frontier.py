@@ -28,6 +28,7 @@ _AXIS_NAMES = {"cost": "cost", "seconds": "time", "tokens": "tokens"}
 
 class FrontierPane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = keys.FRONTIER
+    NUMBER = 4
     NAME = "Frontier"
     ABOUT = "solve rate against cost, time or tokens"
     BY = FRONTIER.by

@@ -37,6 +37,7 @@ def _legend_of(mark: Mark) -> Callable[[int], Line]:
 
 
 class OverviewPane(Pane):
+    NUMBER = 1
     NAME = "Overview"
     ABOUT = "standings, the hardest tasks, and tokens"
     BY = SUMMARY.by

@@ -27,6 +27,7 @@ _USUAL_GROUPS = (
 
 class Pane(Page):
     BINDINGS: ClassVar[list[BindingType]] = keys.GROUPING
+    NUMBER: ClassVar[int]
     NAME: ClassVar[str]
     ABOUT: ClassVar[str]
     BY: ClassVar[tuple[str, ...]] = ()

@@ -18,6 +18,7 @@ from .pane import Pane
 
 
 class SurfacesPane(Pane):
+    NUMBER = 2
     NAME = "Surfaces"
     ABOUT = "failure rates by surface, or by any column"
     BY = SURFACES.by

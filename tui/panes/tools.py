@@ -14,7 +14,6 @@ from ...analysis.views.tools import TOOLS
 from ...display.numbers import plural
 from ...loaders.scan import scan_calls
 from ...schemas.errors import BenchviewError
-from ...schemas.run import Run
 from ...schemas.units import Unit
 from ..background import in_background
 from ..data import Data
@@ -40,12 +39,14 @@ _MOST_ERRORS = Order("tool_errors", descending=True)
 
 
 class ToolsPane(Pane):
+    NUMBER = 3
     NAME = "Tools"
     ABOUT = "tool-error rates"
     BY = TOOLS.by
 
     def parts(self) -> Sequence[Panel[Any] | Deck]:
-        self._scanned: Run | None = None
+        self._scanned: pl.DataFrame | None = None
+        self._is_scanning = False
         self._calls: pl.DataFrame | None = None
         self._counted = [
             Table("By tool", partial(self._from_calls, by_tool_sheet), id="tools"),
@@ -66,19 +67,40 @@ class ToolsPane(Pane):
     def take_focus(self) -> None:
         """Transcripts are read once the pane is looked at, and not before."""
         super().take_focus()
-        if self.data and self.data.run is not self._scanned:
-            self._scanned, self._calls = self.data.run, None
-            self._scan(self.data)
+        self._catch_up_on_transcripts()
 
-    @work(group="scan", exclusive=True)
+    def loaded(self, panel: Panel[Any]) -> None:
+        super().loaded(panel)
+        if panel is self.main and self.display:
+            self._catch_up_on_transcripts()
+
+    def _catch_up_on_transcripts(self) -> None:
+        data = self.data
+        if data and not self._is_scanning and data.whole.everything is not self._scanned:
+            self._is_scanning = True
+            self._scan(data)
+
+    @work(group="scan")
     async def _scan(self, data: Data) -> None:
-        try:
-            calls = await in_background(
-                partial(scan_calls, data.run, data.whole.trials, self.main.report)
+        """Only the trials that are new since the last scan."""
+
+        def scan() -> pl.DataFrame:
+            now, key = data.whole.trials, ["id", "started_at"]
+            if self._scanned is None or self._calls is None:
+                return scan_calls(data.run, now, self.main.report)
+            before = self._scanned.lazy().select(key)
+            kept = now.join(before, key, "semi", nulls_equal=True).select("id")
+            new = scan_calls(
+                data.run, now.join(before, key, "anti", nulls_equal=True), self.main.report
             )
+            return pl.concat([self._calls.join(kept.collect(), "id", "semi"), new], rechunk=True)
+
+        try:
+            calls = await in_background(scan)
             self.main.report(None)
         except BenchviewError:
             return
+        self._scanned, self._is_scanning = data.whole.everything, False
         self._calls, has_any = calls, not calls.is_empty()
         if has_any != self.has_class("-scanned"):
             self.set_class(has_any, "-scanned")
@@ -87,11 +109,11 @@ class ToolsPane(Pane):
             if self.current is self.main or not has_any:
                 self._deck.bring_forward(self._deck.panels[0 if has_any else len(self._counted)])
                 self.bring_forward(self.main)
-        self.reload(self.main, *self._counted)
+        self.reload(self.main, *self._counted, group="scan")
 
     def _with_calls(self, data: Data) -> Data | None:
         calls = self._calls
-        return data.with_calls(calls) if calls is not None and data.run is self._scanned else None
+        return data.with_calls(calls) if calls is not None else None
 
     def _from_calls(self, source: Callable[[Data], Sheet | Empty], data: Data) -> Sheet | Empty:
         scanned = self._with_calls(data)
@@ -135,13 +157,15 @@ def _side_by_side(reported: Groups, counted: Groups, coverage: str) -> Sheet:
     return replace(sheet, frame=frame, units=units)
 
 
-def _rates(groups: Groups, note: str = "", subtitle: str = "") -> Sheet | Empty:
+def _rates(
+    groups: Groups, note: str = "", subtitle: str = "as each harness reports them"
+) -> Sheet | Empty:
     if not groups.frame["tool_errors"].count():
         return _UNREPORTED
     make = groups.columns
     columns = [
         *make.names(groups.keys),
-        make.figure("tool_error_rate", "errors", roles="bold"),
+        make.figure("tool_error_rate", "reported", roles="bold"),
         make.fraction("tool_errors", "tool_calls", "calls"),
         make.interval("tool_error_rate", "error_low", "error_high", "warn", from_zero=True),
         make.bounds("error_low", "error_high", 1),
@@ -156,7 +180,7 @@ def _by_surface(data: Data) -> Sheet | Empty:
         return _UNREPORTED
     make = groups.columns
     columns = [make.name("surface", width=14), make.figure("tool_error_rate", "all", roles="bold")]
-    sheet = groups.sheet(columns, _facts, subtitle="error rate", order=_MOST_ERRORS)
+    sheet = groups.sheet(columns, _facts, subtitle="error rate as reported", order=_MOST_ERRORS)
     return with_heat(sheet, data.names, groups.per_config(), "tool_error_rate")
 
 

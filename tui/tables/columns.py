@@ -70,7 +70,7 @@ class Columns:
         if unit is not Unit.TEXT:
             return self.figure(name, title, optional, roles)
         if name == "config":
-            longest = max(cell_len(each.label) for each in self._names.values())
+            longest = max((cell_len(each.label) for each in self._names.values()), default=0)
         else:
             longest = self._frame.select(pl.col(name).str.len_bytes().max()).item() or 0
         most = max(min(longest, _LONGEST_NAME), len(title), len("(none)"))

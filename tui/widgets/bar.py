@@ -8,7 +8,7 @@ from textual.widget import Widget
 from ...display.line import Line, Span, fit
 from ..strips import to_strip
 
-BRAND = Span(" benchview  ", "accent bold")
+BRAND = Span(" benchview ", "accent bold")
 Drawing = Line | Callable[[int], Line]
 """A line, or how to draw one at a given width."""
 

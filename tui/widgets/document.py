@@ -1,7 +1,7 @@
 """A panel of wrapped text that scrolls."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 from textual.binding import BindingType
@@ -36,6 +36,11 @@ class Document(Panel[Text]):
         lines = self.content.lines(width - 1) if self.content else ()
         index = y + self.top
         return [Span(" "), *lines[index]] if index < len(lines) else []
+
+    def draw_again(self) -> None:
+        """For a text that shows the time."""
+        if self.content:
+            self.present(replace(self.content))
 
     def subtitle(self) -> Line:
         return self.content.subtitle if self.content else []

@@ -6,8 +6,26 @@ from textual.binding import Binding, BindingType
 
 from ...display.line import Line, Span, width_of
 
-_HINT_ORDER = ("esc", "/", "enter", "tab", "d", "n", "x", "a", "]", "g", "s", "e", "y", "?", "q")
-_FIRST_TO_GO = ("y", "e", "q", "s", "a", "enter")
+_HINT_ORDER = (
+    "esc",
+    "/",
+    "enter",
+    "tab",
+    "d",
+    "n",
+    "x",
+    "a",
+    "]",
+    "g",
+    "s",
+    "e",
+    "y",
+    "f",
+    "m",
+    "?",
+    "q",
+)
+_FIRST_TO_GO = ("m", "f", "y", "e", "q", "s", "a", "enter", "d", "]", "x")
 
 
 def hints(bindings: Iterable[BindingType], width: int) -> Line:

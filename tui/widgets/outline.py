@@ -33,6 +33,8 @@ class Items:
     """Lines that stay above the items."""
     start: int = 0
     unfolded: Sequence[int] = ()
+    searched: Callable[[int], str] | None = None
+    """What of an item is searched, if not its `text`."""
     has_margin: bool = True
     """Whether a rule runs down the left of a body."""
 
@@ -98,6 +100,16 @@ class Outline(Panel[Items]):
         is_same = self.content and isinstance(content, Items) and content.key == self.content.key
         index, offset = self._item_at(self._cursor)
         self._bodies = {}
+        if (
+            is_same
+            and isinstance(content, Items)
+            and 0 < self.length == self._cursor + 1
+            and content.count > index + 1
+        ):
+            index, offset = (
+                content.count - 1,
+                0,
+            )  # At the end, the cursor keeps up with what is added.
         if not is_same:
             self._unfolded = sorted(content.unfolded) if isinstance(content, Items) else []
             index, self.top = content.start if isinstance(content, Items) else 0, 0

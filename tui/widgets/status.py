@@ -13,18 +13,16 @@ class StatusLine(Bar):
     _flash: Timer | None = None
 
     def describe(self, line: Line) -> None:
-        """A move of the cursor ends a flash; the first description doesn't."""
-        has_moved = bool(self._description) and line != self._description
         self._description = line
-        if has_moved or not self._flash:
-            self._restore()
+        if not self._flash:
+            self.end_flash()
 
     def flash(self, text: str, *, is_error: bool = False) -> None:
-        self._restore()
+        self.end_flash()
         self.show([Span(f" ✗ {text}", "bad bold") if is_error else Span(f" {text}", "good bold")])
-        self._flash = self.set_timer(_FLASH_SECONDS * (1 + is_error), self._restore)
+        self._flash = self.set_timer(_FLASH_SECONDS * (1 + is_error), self.end_flash)
 
-    def _restore(self) -> None:
+    def end_flash(self) -> None:
         if self._flash:
             self._flash.stop()
             self._flash = None

@@ -64,6 +64,11 @@ class Table(Panel[Sheet]):
         super().present(content)
         self._keep_cursor_in_sight(top)
 
+    def draw_again(self) -> None:
+        """For cells that show the time."""
+        self._drawn.clear()
+        self.redraw()
+
     def follow(self, row: Row | None) -> None:
         """Puts the cursor on the row with these keys when the data next changes."""
         self._followed = row

@@ -1,6 +1,7 @@
-"""Fields of an event, taken for what they should be. Anything else reads as absent."""
+"""Fields of parsed JSON, taken for what they should be. Anything else reads as absent."""
 
 import json
+from datetime import UTC, datetime
 from typing import Any, cast
 
 Event = dict[str, Any]
@@ -47,3 +48,11 @@ def _block_text(block: Any) -> str:
     if "text" in fields:
         return as_text(fields["text"])
     return f"[{as_text(fields.get('type')) or 'content'}]"
+
+
+def as_time(value: Any) -> datetime | None:
+    try:
+        time = datetime.fromisoformat(as_text(value))
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None

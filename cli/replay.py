@@ -1,0 +1,19 @@
+"""`benchview replay`: a finished run, written again as if it were running."""
+
+from argparse import Namespace
+from threading import Event
+
+from ..demo.replay import Replay
+from ..display.numbers import plural
+from ..schemas.errors import BenchviewError
+from .messages import warn
+from .runs import open_runs
+
+
+def run(arguments: Namespace) -> int:
+    if not 0 < arguments.speed <= 1e12:
+        raise BenchviewError(f"speed must be above 0 and at most 1e12, not {arguments.speed}")
+    replay = Replay(open_runs([arguments.path]).paths[0], arguments.out)
+    warn(f"replaying {plural(len(replay.trials), 'row')} into {arguments.out}")
+    replay.play(arguments.speed, Event())
+    return 0

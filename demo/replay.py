@@ -1,0 +1,189 @@
+"""Writing a finished run again, in the order that it happened."""
+
+import shutil
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+import orjson
+
+from ..loaders.inside import inside
+from ..loaders.json_record import BadRecord, NotJson, parse_json
+from ..loaders.notionbench import RESULTS, RETIRED
+from ..loaders.notionbench.side_files import ALERTS, RATE_WINDOW, RUN_STATE, SPEC
+from ..loaders.notionbench.trial_folders import TRANSCRIPT
+from ..loaders.values import as_dict, as_number, as_text, as_time
+from ..schemas.errors import BenchviewError
+from ..schemas.transcript import Missing
+from .runs import claim_folder, stamp_of
+
+_TICK_SECONDS = 0.2
+_LONGEST_PAUSE_SECONDS = 2.0
+"""Of real time, for a stretch in which nothing ran."""
+_KEY = ("taskId", "configId", "docsCondition", "trial")
+
+
+@dataclass
+class _Trial:
+    line: bytes
+    key: str | None
+    folder: str
+    start: float
+    end: float
+
+
+class Replay:
+    """Rows are copied byte for byte. The state file has today's times, as a running run's has."""
+
+    def __init__(self, results: Path, out: Path) -> None:
+        self._source, self._out = results.parent, out
+        if out.resolve().is_relative_to(self._source):
+            raise BenchviewError(f"{out}: is inside the run, which is never changed")
+        self.trials = list(_trials(results))
+        claim_folder(out)
+        self._to_start = sorted(self.trials, key=lambda trial: trial.start)[::-1]
+        self._running: list[_Trial] = []
+        keys = [
+            *as_dict(_parsed(self._bytes(RUN_STATE)).get("cells")),
+            *filter(None, (t.key for t in self.trials)),
+        ]
+        self._cells: dict[str, dict[str, Any]] = {key: {"status": "pending"} for key in keys}
+        self._clock = self._to_start[-1].start if self.trials else 0.0
+        self._copy(SPEC)
+        (out / RESULTS).touch()
+        self._write_state()
+
+    def skip(self, share: float) -> None:
+        """Writes that share of the trials at once."""
+        if self.trials:
+            self._advance(
+                sorted(trial.end for trial in self.trials)[int(share * (len(self.trials) - 1))]
+            )
+
+    def play(self, speed: float, stop: Event) -> None:
+        while self._to_start or self._running:
+            if not self._running:
+                self._clock = max(
+                    self._clock, self._to_start[-1].start - _LONGEST_PAUSE_SECONDS * speed
+                )
+            last_end = max(trial.end for trial in (*self._running, *self._to_start))
+            began = time.monotonic()
+            if stop.wait(min(_TICK_SECONDS, max(last_end - self._clock, 0) / speed)):
+                return
+            self._advance(self._clock + max(time.monotonic() - began, 1e-3) * speed)
+        for name in (RETIRED, ALERTS, RATE_WINDOW, RUN_STATE):
+            self._copy(name)
+
+    def _advance(self, clock: float) -> None:
+        self._clock, now, has_changed = clock, stamp_of(datetime.now(UTC)), False
+        while self._to_start and self._to_start[-1].start <= clock:
+            self._running.append(trial := self._to_start.pop())
+            self._mark(trial, status="running", startedAt=now)
+            has_changed = True
+        ended = sorted(
+            (trial for trial in self._running if trial.end <= clock), key=lambda t: t.end
+        )
+        self._running = [trial for trial in self._running if trial.end > clock]
+        for trial in self._running:
+            self._grow_transcript(trial)
+        with (self._out / RESULTS).open("ab") as results:
+            for trial in ended:
+                if not isinstance(folder := self._folder_of(trial), Missing):
+                    shutil.copytree(
+                        folder,
+                        self._copy_of(folder),
+                        symlinks=True,
+                        dirs_exist_ok=True,
+                        copy_function=shutil.copyfile,
+                    )
+                results.write(trial.line + b"\n")
+                self._mark(trial, status="done", finishedAt=now)
+        if has_changed or ended:
+            self._write_state()
+
+    def _mark(self, trial: _Trial, **fields: str) -> None:
+        if trial.key:
+            self._cells[trial.key] |= {
+                **fields,
+                **({"trialDir": trial.folder} if trial.folder else {}),
+            }
+
+    def _folder_of(self, trial: _Trial) -> Path | Missing:
+        folder = inside(self._source, trial.folder)
+        is_own = not isinstance(folder, Missing) and folder.is_dir() and folder != self._source
+        return folder if is_own else Missing("no folder")
+
+    def _copy_of(self, path: Path) -> Path:
+        return self._out / path.relative_to(self._source)
+
+    def _grow_transcript(self, trial: _Trial) -> None:
+        if (
+            isinstance(folder := self._folder_of(trial), Missing)
+            or (folder / TRANSCRIPT).is_symlink()
+        ):
+            return
+        copy = self._copy_of(folder / TRANSCRIPT)
+        if not (folder / TRANSCRIPT).is_file() or not copy.resolve().is_relative_to(
+            self._out.resolve()
+        ):
+            return
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        with (folder / TRANSCRIPT).open("rb") as source, copy.open("ab") as target:
+            source.seek(target.tell())
+            for line in source:
+                if (as_number(_parsed(line).get("t")) or 0) > (self._clock - trial.start) * 1000:
+                    break
+                target.write(line)
+
+    def _write_state(self) -> None:
+        self._replace(
+            RUN_STATE,
+            orjson.dumps({"updatedAt": stamp_of(datetime.now(UTC)), "cells": self._cells}),
+        )
+
+    def _bytes(self, name: str) -> bytes:
+        return (self._source / name).read_bytes() if (self._source / name).is_file() else b""
+
+    def _copy(self, name: str) -> None:
+        if content := self._bytes(name):
+            self._replace(name, content)
+
+    def _replace(self, name: str, content: bytes) -> None:
+        (draft := self._out / f".{name}.tmp").write_bytes(content)
+        draft.replace(self._out / name)
+
+
+def _parsed(raw: bytes) -> dict[str, Any]:
+    try:
+        return as_dict(parse_json(raw))
+    except (NotJson, BadRecord):
+        return {}
+
+
+def _trials(results: Path) -> Iterator[_Trial]:
+    """A line without times comes with the one before it, and a key's rows keep their order."""
+    with results.open("rb") as file:
+        rows = [(line.rstrip(b"\n"), _parsed(line)) for line in file if line.strip()]
+    first = min(filter(None, (as_time(row.get("startedAt")) for _, row in rows)), default=None)
+    end = first.timestamp() if first else 0.0
+    ends: dict[str | None, float] = {}
+    for line, row in rows:
+        started, finished = as_time(row.get("startedAt")), as_time(row.get("finishedAt"))
+        key = (
+            "::".join(str(row[name]) for name in _KEY)
+            if all(name in row for name in _KEY)
+            else None
+        )
+        end = finished.timestamp() if finished else end + 1
+        end = ends[key] = max(end, ends[key] + 1e-3) if key and key in ends else end
+        yield _Trial(
+            line,
+            key,
+            as_text(row.get("trialDir")),
+            min(started.timestamp(), end) if started else end,
+            end,
+        )

@@ -1,0 +1,83 @@
+"""Following runs as they are written.
+
+It asks the disk rather than waiting for events: network mounts send none, and a few `stat` calls
+ten times a second cost far less than 1% of a core.
+"""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from threading import Event
+
+from ..schemas.errors import BenchviewError
+from ..schemas.run import Run
+from .jsonl import Progress
+from .runs import OpenRuns, Source, locate
+from .stamp import Stamp, stamp
+
+POLL_SECONDS = 0.08
+GRACE_SECONDS = 2.0
+"""How long a file that has vanished is waited for, before the run is shown without it."""
+_RELOCATE_SECONDS = 1.0
+"""How often a newer run is looked for, where no link says which is the latest."""
+_NOWHERE = Stamp(0, 0, 0)
+
+
+class Follower:
+    """`read`, then `wait`, in turns and from one thread at a time."""
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self._paths = list(paths)
+        self._sources = [locate(path) for path in paths]
+        self._runs = OpenRuns(self._sources)
+        self._has_rows = False
+        self._located_at = time.monotonic()
+        self._stamps = self._look()
+
+    def read(self, progress: Progress = lambda share: None) -> Run:
+        """The runs as they stand. Only what is new is parsed."""
+        if (sources := self._locate()) != self._sources:
+            self._sources, self._runs = sources, OpenRuns(sources)
+        # Before reading, so that what is written meanwhile counts as a change.
+        self._stamps = self._look()
+        run = self._runs.read(progress)
+        self._has_rows = not run.records.is_empty()
+        return run
+
+    def wait(self, stop: Event) -> bool:
+        """Blocks until something has changed, or returns False once `stop` is set."""
+        vanished_at: float | None = None
+        while not stop.wait(POLL_SECONDS):
+            stamps, now = self._look(), time.monotonic()
+            if any(
+                before and not after for before, after in zip(self._stamps, stamps, strict=True)
+            ):
+                vanished_at = vanished_at or now
+                has_flipped = stamps[0] != self._stamps[0] and stamps[0] != _NOWHERE
+                if has_flipped or now - vanished_at > GRACE_SECONDS:
+                    return True
+            elif stamps != self._stamps or (
+                now - self._located_at > _RELOCATE_SECONDS and self._locate() != self._sources
+            ):
+                return True
+        return False
+
+    def _moves(self, path: Path) -> bool:
+        """Whether it may come to mean another run. A folder of runs keeps to the one it opened."""
+        return path.name == "latest" or path.is_symlink() or not self._has_rows
+
+    def _look(self) -> list[Stamp | None]:
+        # A folder's own time changes with every file made in it, so only what it is counts.
+        targets = (stamp(path) for path in self._paths)
+        identities = [Stamp(target.inode, 0, 0) if target else _NOWHERE for target in targets]
+        return [*identities, *map(stamp, self._runs.files)]
+
+    def _locate(self) -> list[Source]:
+        self._located_at = time.monotonic()
+        sources: list[Source] = []
+        for path, source in zip(self._paths, self._sources, strict=True):
+            try:
+                sources.append(locate(path) if self._moves(path) else source)
+            except BenchviewError:
+                sources.append(source)
+        return sources

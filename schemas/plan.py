@@ -1,0 +1,46 @@
+"""What a run's producer means to run, and what it says of its own progress."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+import polars as pl
+
+STATE = "_state"
+"""Of a planned trial that has no row: `running`, `pending`, `abandoned`, or `missing` if the
+producer says that it is done."""
+SINCE = "_since"
+"""When a running trial started."""
+
+
+@dataclass(frozen=True)
+class Alert:
+    level: str
+    """`halt`, `warn` or `acknowledged`."""
+    text: str
+    at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    trials: pl.DataFrame = field(default_factory=pl.DataFrame, repr=False)
+    """Every planned trial: the `LOADED` columns, `STATE` and `SINCE`."""
+    timeout_seconds: float | None = None
+    updated_at: datetime | None = None
+    is_halted: bool = False
+    alerts: tuple[Alert, ...] = ()
+    cooldowns: Mapping[str, datetime] = field(default_factory=dict[str, datetime])
+    """When each rate-limited config may run again."""
+    blocked: tuple[str, ...] = ()
+
+    def __add__(self, other: "Plan") -> "Plan":
+        frames = [each.trials for each in (self, other) if not each.trials.is_empty()]
+        return Plan(
+            pl.concat(frames) if frames else pl.DataFrame(),
+            max(filter(None, (self.timeout_seconds, other.timeout_seconds)), default=None),
+            max(filter(None, (self.updated_at, other.updated_at)), default=None),
+            self.is_halted or other.is_halted,
+            self.alerts + other.alerts,
+            {**self.cooldowns, **other.cooldowns},
+            self.blocked + other.blocked,
+        )

@@ -1,0 +1,17 @@
+"""Something in a run's files that could not be read."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Problem:
+    file: Path
+    line: int | None
+    cause: str
+    skipped: bool = False
+    """Whether it cost a whole row."""
+
+    def __str__(self) -> str:
+        place = f"{self.file}, line {self.line}" if self.line else str(self.file)
+        return f"{place}: {'skipped: ' if self.skipped else ''}{self.cause}"

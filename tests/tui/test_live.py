@@ -1,0 +1,114 @@
+import re
+import time
+from random import Random
+
+import pytest
+
+from benchview.loaders import follow
+from support import HOSTILE, cell, has_escape, row, write_run
+from support.driver import dashboard
+from support.live import Producer, ago, append, replace, write_plan
+from support.streams import as_lines, codex, wrap, write_stream
+
+
+async def test_new_rows_show_without_moving_the_cursor_the_filter_or_the_open_trial(tmp_path):
+    async with dashboard(write_run(tmp_path, cell("m", "c", [1, 1, 1]))) as user:
+        await user.filter("config=c")
+        await user.press("6", "j")
+        append(tmp_path, row("a", score=0), row("a", "other"))
+        await user.until("4 trials")
+        assert re.search(r"●  m +2 ", user.cursor)
+        await user.until("New failure: a")
+        assert "✗ 1 new" in user.lines[0]
+        await user.press("enter")
+        append(tmp_path, row("m", trial=4))
+        await user.until("4 solved")
+        assert "trial 2" in user.text
+        await user.press("8")
+        assert "new" not in user.lines[0]
+
+
+async def test_a_run_with_no_rows_is_waited_for_and_latest_is_followed(tmp_path):
+    (tmp_path / "first").mkdir()
+    (tmp_path / "latest").symlink_to("first")
+    async with dashboard(tmp_path / "latest") as user:
+        assert "no trials yet" in user.text
+        append(tmp_path / "first", row())
+        await user.until("100.0%")
+        await user.press("enter")
+        write_run(tmp_path / "second", cell("t", "c", [0, 1]))
+        (tmp_path / "link").symlink_to("second")
+        (tmp_path / "link").replace(tmp_path / "latest")
+        await user.until("second  2 trials", "50.0%", "Standings")
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 48)])
+async def test_the_live_pane_says_when_to_step_in(tmp_path, size):
+    states = {"a_y": {"status": "running", "startedAt": ago(1000)}, "b_y": {"status": "done"}}
+    write_run(write_plan(tmp_path, "abc", "xy", **states), [row("a", "x"), row("c", "y")])
+    async with dashboard(tmp_path, size=size) as user:
+        await user.press("8")
+        assert "● live · 6 planned · 2 done · 1 running · 2 pending · 1 missing" in user.text
+        assert re.search(r"16m\d\ds overdue", user.text)
+        assert "(0 of 2 are shared)" in user.text
+        await user.press("1")
+        replace(
+            tmp_path / "rate-window.json",
+            {
+                "cooldowns": [{"configId": "x", "untilMs": time.time() * 1000 + 6e5}],
+                "blocked": ["y"],
+            },
+        )
+        replace(
+            tmp_path / "ALERT.json",
+            {"halted": True, "alerts": [{"level": "halt", "detail": HOSTILE}]},
+        )
+        await user.until("▲ 3 alerts", "■ halted")
+        await user.press("8")
+        await user.until("halt: [/bold]", "blocked: y", "x cools down for")
+        assert not has_escape(user.text)
+
+
+async def test_quiet_and_finished_runs_say_so(tmp_path):
+    write_run(write_plan(tmp_path, "ab", "c"), [row("a")])
+    replace(tmp_path / "state.json", {"updatedAt": ago(7200)})
+    async with dashboard(tmp_path, pane=8) as user:
+        assert "quiet: nothing for 2h00m" in user.text
+        append(tmp_path, row("b"))
+        await user.until("✓ finished", "The run has finished")
+
+
+async def test_enter_follows_a_running_trials_transcript_to_its_verdict(tmp_path):
+    write_plan(tmp_path, "a", "c", a_c={"status": "running", "startedAt": ago(9)})
+    *begun, second, _, _ = wrap(codex("first step", "second step"))
+    transcript = write_stream(tmp_path / "a/c/docs-with/trial-1/transcript.jsonl", begun)
+    async with dashboard(tmp_path, pane=8) as user:
+        await user.press("tab", "enter")
+        assert "… running" in user.text
+        with transcript.open("a") as file:
+            file.write(as_lines([second])[0] + "\n")
+        await user.until("second step")
+        assert "second step" in user.cursor
+        append(tmp_path, row("a", score=0, diagnostics=["wrong total"]))
+        await user.until("✗ failed", "wrong total")
+
+
+@pytest.mark.parametrize(("seed", "pane"), [(0, 1), (1, 5), (2, 6), (3, 8)])
+async def test_after_any_sequence_of_writes_the_screen_equals_a_fresh_load(
+    tmp_path, monkeypatch, seed, pane
+):
+    monkeypatch.setattr(follow, "GRACE_SECONDS", 0.1)
+    producer, random = Producer(tmp_path), Random(seed)
+    async with dashboard(producer.latest, pane=pane) as user:
+        for _ in range(30):
+            producer.act(random)
+            await user.pilot.pause(random.choice([0, 0.1]))
+        write_plan(producer.folder, "abcd", "xy")
+        append(producer.folder, "\n", row("last", "x", score=0))
+        await user.until(lambda: "last" in user.app.dashboard.data.whole.everything["task"])
+        await user.pilot.pause(0.3)
+        await user.settle()
+        followed = user.lines
+    async with dashboard(producer.latest, pane=pane) as user:
+        # The header's right end and the status line hold what was noticed along the way.
+        assert [followed[0][:70], *followed[1:-2]] == [user.lines[0][:70], *user.lines[1:-2]]

@@ -1,0 +1,252 @@
+"""How far the run has come, what is running, and whether to step in."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+import polars as pl
+
+from ...analysis.caveats import uneven_tasks
+from ...analysis.pace import buckets
+from ...analysis.scope import collect
+from ...analysis.views.progress import PROGRESS
+from ...display import activity, numbers
+from ...display.line import DOT, Line, Span, flow, spread
+from ...display.numbers import plural
+from ...schemas.plan import SINCE, STATE
+from ...schemas.units import Unit
+from ..data import ARRIVAL, Data
+from ..pages.groups import Groups
+from ..pages.trial import TrialPage
+from ..pages.trial_sheet import trial_sheet
+from ..tables.columns import Columns
+from ..tables.sheet import Column, Cursor, Row, Sheet
+from ..widgets.document import Document, Text
+from ..widgets.panel import Deck, Empty, Panel
+from ..widgets.table import Table
+from .pane import Pane
+
+_FEED_LENGTH = 200
+_BUCKETS = 60
+_PARTS = (
+    ("done", "━", "good"),
+    ("running", "▪", "accent"),
+    ("missing", "?", "warn"),
+    ("abandoned", "✗", "bad"),
+)
+
+
+class LivePane(Pane):
+    NUMBER = 8
+    NAME = "Live"
+    ABOUT = "progress, running trials, alerts and the latest results"
+    BY = PROGRESS.by
+    NEEDS_TRIALS = False
+
+    def parts(self) -> Sequence[Panel[Any] | Deck]:
+        self._headline = Document("Run", _headline, id="headline")
+        self._headline.can_focus = False
+        self._unfinished = Table("Running", _unfinished, id="running")
+        return [
+            self._headline,
+            Table("Progress", self._progress, id="progress-table"),
+            Deck(
+                self._unfinished,
+                Table("Latest", _feed, id="feed"),
+                Document("Pace", _pace, id="pace"),
+            ),
+        ]
+
+    def on_mount(self) -> None:
+        self.set_interval(1, self._tick)
+
+    def _tick(self) -> None:
+        """Ages are worked out as they are drawn, so the clock needs no query."""
+        if self.display and self.screen.is_active:
+            self._headline.draw_again()
+            if self._unfinished.display and self.data and self.data.whole.unfinished[SINCE].count():
+                self._unfinished.draw_again()
+
+    def _progress(self, data: Data) -> Sheet | Empty:
+        groups = Groups(data, PROGRESS, self.by)
+        if groups.frame.is_empty():
+            return Empty(
+                "No trial is planned or done yet." if not data.where else "No trial matches."
+            )
+        make, frame = groups.columns, groups.frame
+        columns = [*make.names(groups.keys, width=17), make.figure("done", "done", roles="bold")]
+        if data.whole.has_plan:
+            columns = [
+                *columns,
+                make.figure("planned", "of", roles="muted"),
+                Column("", _meter, 8, most=50, optional=2),
+                make.figure("running", "running", roles="accent"),
+                make.figure("pending", "pending"),
+                *(
+                    make.figure(n, n, 0 if frame[n].sum() else 5, "warn")
+                    for n in ("abandoned", "missing")
+                ),
+                make.figure("eta_seconds", "left", 1),
+            ]
+        columns += [
+            make.figure("tasks", "tasks", 3, "muted"),
+            make.figure("cost", "spent", 4, "muted"),
+        ]
+        columns += (
+            [make.figure("projected_cost", "projected", 4, "muted")] if data.whole.has_plan else []
+        )
+        return groups.sheet(columns, _facts, note=uneven_tasks(data.scope, self.by))
+
+
+def _meter(row: Row, width: int) -> Line:
+    return activity.meter(
+        [(row[name], char, roles) for name, char, roles in _PARTS], row["planned"], width
+    )
+
+
+def _facts(row: Row) -> list[str]:
+    missing = f"{row['missing'] or 0:,} marked done with no row" * bool(row["missing"])
+    return [f"{row['done']:,} done on {plural(row['tasks'], 'task')}", missing]
+
+
+def _headline(data: Data) -> Text:
+    runs = data.view(PROGRESS, ["run"])
+    total = runs.select(
+        pl.when(pl.col(n).count() > 0).then(pl.col(n).sum()).alias(n) for n in PROGRESS.columns
+    ).row(0, named=True)
+    remaining = (total["running"] or 0) + (total["pending"] or 0)
+    words = [f"{total['done'] or 0:,} done"]
+    if total["planned"]:
+        states = ("running", "pending", "abandoned", "missing")
+        words = [
+            f"{total['planned']:,} planned",
+            *words,
+            *(f"{total[s]:,} {s}" for s in states if total[s]),
+        ]
+    outlook = [] if total["cost"] is None else [f"spent {numbers.dollars(total['cost'])}"]
+    if remaining and total["projected_cost"] is not None:
+        outlook.append(f"projected {numbers.dollars(total['projected_cost'])}")
+    if remaining and total["eta_seconds"] is not None:
+        outlook.append(f"ETA {activity.span_of(total['eta_seconds'])} of running")
+    if not data.whole.has_plan:
+        outlook.append("no plan was found, so what is left is unknown")
+
+    def layout(width: int) -> list[Line]:
+        now = datetime.now(UTC)
+        facts = [
+            activity.status(data.pulse, now, with_reason=True),
+            *([Span(word)] for word in words),
+        ]
+        lines = flow([*facts, *([Span(word, "muted")] for word in outlook)], width, DOT.text)
+        return [*lines, *activity.obstacles(data.run.plan, data.names, now)]
+
+    return Text(layout)
+
+
+def _unfinished(data: Data) -> Sheet | Empty:
+    """Running trials, the oldest first; then the ones that need looking into."""
+    order = pl.col(STATE).cast(pl.Enum(["running", "abandoned", "missing", "pending"]))
+    shown = ("id", "task", "config", "variant", "trial")
+    frame = collect(
+        data.scope.unfinished_trials.sort(order, SINCE, "id").select(
+            *shown, state=STATE, since=SINCE
+        )
+    )
+    if frame.is_empty():
+        return Empty(
+            "Nothing is running or left to run."
+            if data.whole.has_plan
+            else "This run doesn't say what is running."
+        )
+    units = {**dict.fromkeys((*shown, "state"), Unit.TEXT), "trial": Unit.COUNT, "since": Unit.TIME}
+    make, timeout = Columns(frame, units, data.names), data.run.plan.timeout_seconds
+
+    def age(row: Row, width: int) -> Line:
+        if row["since"] is None:
+            return [Span(row["state"], "faint" if row["state"] == "pending" else "warn")]
+        seconds = max((datetime.now(UTC) - row["since"]).total_seconds(), 0)
+        if not timeout:
+            return [Span(activity.span_of(seconds))]
+        roles = (
+            "bad bold" if seconds > timeout else "warn" if seconds > 0.75 * timeout else "accent"
+        )
+        limit = Span(
+            " overdue" if seconds > timeout else f" of {numbers.seconds(timeout)}", "muted"
+        )
+        bar = activity.meter([(min(seconds, timeout), "━", roles)], timeout, max(width - 18, 0))
+        return spread([Span(activity.span_of(seconds).rjust(6), roles), limit], bar, width)
+
+    def describe(cursor: Cursor) -> Line:
+        return [Span(cursor.row["task"]), DOT, Span(_MEANINGS[cursor.row["state"]], "muted")]
+
+    columns = [
+        make.name("task"),
+        make.name("config", width=10),
+        make.name("variant", 1, "muted"),
+        make.figure("trial", "#", roles="muted"),
+        Column("age", age, 24, 16, 60, sort="since"),
+    ]
+    running = frame["state"].eq("running").sum()
+    subtitle = [
+        Span(f"{running:,} running, {frame.height - running:,} more without a row", "muted")
+    ]
+    return Sheet(frame, units, ["id"], columns, TrialPage.from_list, describe, subtitle)
+
+
+_MEANINGS = {
+    "running": "enter follows its transcript",
+    "pending": "not started yet",
+    "abandoned": "its attempts are used up",
+    "missing": "marked done, but it has no row, so it is in no figure",
+}
+
+
+def _feed(data: Data) -> Sheet | Empty:
+    if not data.scope.size:
+        return Empty("No results yet.")
+    newest = data.scope.trials.top_k(_FEED_LENGTH, by=ARRIVAL).select(pl.col(ARRIVAL).min())
+    scope = data.scope.narrow(pl.col(ARRIVAL) >= collect(newest).item())
+    sheet = trial_sheet(data, scope, TrialPage.from_list)
+    order = collect(scope.trials.select(pl.col(ARRIVAL).arg_sort(descending=True))).to_series()
+    return replace(sheet, positions=order, subtitle=[Span("newest first", "muted")])
+
+
+def _pace(data: Data) -> Text | Empty:
+    stretches = buckets(data.scope, _BUCKETS)
+    if stretches.is_empty():
+        return Empty("No trial has a start and an end time yet.")
+    trials, spent, seconds = (
+        stretches["trials"].to_list(),
+        stretches["spent"].to_list(),
+        stretches["seconds"][0],
+    )
+    per_hour = sum(trials) / (seconds * _BUCKETS) * 3600
+
+    def layout(width: int) -> list[Line]:
+        repeat = max((width - 4) // (2 * _BUCKETS), 1)
+        charts = [
+            (f"throughput: {per_hour:,.1f} trials an hour", trials, "accent"),
+            *(
+                [(f"spend: {numbers.dollars(spent[-1])} so far", spent, "warn")]
+                if spent[-1]
+                else []
+            ),
+        ]
+        blocks = [
+            [
+                [Span(title.ljust(_BUCKETS * repeat), "muted")],
+                *activity.columns([v for v in values for _ in range(repeat)], 3, roles),
+            ]
+            for title, values, roles in charts
+        ]
+        if width < 2 * _BUCKETS + 4:
+            return [line for block in blocks for line in block]
+        return [
+            [span for part in parts for span in (*part, Span("    "))]
+            for parts in zip(*blocks, strict=True)
+        ]
+
+    return Text(
+        layout, [Span(f"over {activity.span_of(seconds * _BUCKETS)}, pauses left out", "muted")]
+    )
