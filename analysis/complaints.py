@@ -1,8 +1,10 @@
 """Which diagnostic explains a failure, and which complaints are the same one."""
 
+from dataclasses import dataclass
+
 import polars as pl
 
-from .scope import ROW, SOLVED
+from .scope import ARRIVAL, SOLVED
 
 GIST = "_gist"
 """A trial's complaint on one line, without its ids, times and folders."""
@@ -32,7 +34,7 @@ _FAILURE_WORDS = (
     r"(?i)\b(?:fail\w*|\w*errors?|\w*exception|threw|(?:un)?expected|missing|mismatch\w*|differs?"
     r"|wrong|invalid|incorrect|cannot|can't|unable|no|not|never|timed out|assert\w*|refused)\b"
 )
-_THROWN = r"\n\s*([\w.]*(?:Error|Exception)\b(?:[^\n]*[\[{]\n(?s:.{0,120})|[^\n]*))"
+_THARRIVALN = r"\n\s*([\w.]*(?:Error|Exception)\b(?:[^\n]*[\[{]\n(?s:.{0,120})|[^\n]*))"
 
 
 def without_ids(text: pl.Expr) -> pl.Expr:
@@ -47,10 +49,14 @@ def without_numbers(text: pl.Expr) -> pl.Expr:
     return text.str.replace_all(_NUMBER, "<n>")
 
 
+_TEXT = pl.col("diagnostics")
+_SHAPE = without_numbers(pl.col("plain"))
+
+
 def gist(text: pl.Expr) -> pl.Expr:
     """A diagnostic on one line: of a stack trace, the first line and the error thrown."""
     first = text.str.extract(r"^([^\n]*)")
-    thrown = text.str.extract(_THROWN)
+    thrown = text.str.extract(_THARRIVALN)
     return pl.coalesce(first + " … " + thrown, text).str.replace_all(r"\s+", " ")
 
 
@@ -69,7 +75,40 @@ def with_gist(trials: pl.DataFrame) -> pl.DataFrame:
     return trials.hstack(told.select(GIST, PATTERN).collect())
 
 
-def complaints(trials: pl.DataFrame) -> pl.Series:
+@dataclass(frozen=True)
+class Printed:
+    """The distinct lines that trials print: `plain` without ids, and `shape` without numbers."""
+
+    context: pl.DataFrame
+    """By flawless trials."""
+    contested: pl.DataFrame
+    """By unsolved ones."""
+
+    @staticmethod
+    def by(trials: pl.DataFrame) -> "Printed":
+        def lines(condition: pl.Expr) -> pl.DataFrame:
+            texts = trials.lazy().filter(condition).select(_TEXT.explode().drop_nulls().unique())
+            return (
+                texts.select(plain=without_ids(_TEXT).unique()).with_columns(shape=_SHAPE).collect()
+            )
+
+        return Printed(lines(SOLVED & pl.col("failed_check").is_null()), lines(~SOLVED))
+
+    def __add__(self, other: "Printed") -> "Printed":
+        def merged(ours: pl.DataFrame, theirs: pl.DataFrame) -> pl.DataFrame:
+            return pl.concat([ours, theirs.join(ours, "plain", "anti")], rechunk=True)
+
+        return Printed(merged(self.context, other.context), merged(self.contested, other.contested))
+
+    def is_changed_by(self, news: "Printed") -> bool:
+        """Whether new context could change the complaint of a trial that already has one."""
+        return any(
+            news.context.join(self.context, name, "anti").join(self.contested, name, "semi").height
+            for name in ("plain", "shape")
+        )
+
+
+def complaints(trials: pl.DataFrame, printed: Printed) -> pl.Series:
     """For each unsolved trial, the diagnostic that best explains it.
 
     What flawless trials print too is context and is never chosen. Among the rest, a line of a new
@@ -78,16 +117,7 @@ def complaints(trials: pl.DataFrame) -> pl.Series:
     to follow from it.
     """
     rows = trials.lazy()
-    text, plain = pl.col("diagnostics"), pl.col("plain")
-    shape = without_numbers(plain)
-    flawless = SOLVED & pl.col("failed_check").is_null()
-    context = (
-        rows.filter(flawless)
-        .select(text.explode().unique())
-        .select(plain=without_ids(text).unique())
-        .with_columns(shape=shape)
-        .collect()
-    )
+    text, plain, shape, context = _TEXT, pl.col("plain"), _SHAPE, printed.context
     merit = (
         4 * ~shape.is_in(context["shape"].implode())
         + 2 * plain.str.contains(_FAILURE_WORDS)
@@ -95,12 +125,12 @@ def complaints(trials: pl.DataFrame) -> pl.Series:
     )
     best = (
         rows.filter(~SOLVED)
-        .select(ROW, text)
+        .select(ARRIVAL, text)
         .explode("diagnostics")
         .with_columns(plain=without_ids(text))
         .filter(plain != "", ~plain.is_in(context["plain"].implode()))
         .with_columns(merit=merit)
-        .group_by(ROW)
+        .group_by(ARRIVAL)
         .agg(_best=text.get(pl.col("merit").arg_max()).str.strip_chars())
     )
     outcome = pl.col("outcome")
@@ -110,5 +140,5 @@ def complaints(trials: pl.DataFrame) -> pl.Series:
         .when(outcome == "ungraded")
         .then(pl.coalesce("error", "_best"))
     )
-    joined = rows.join(best, on=ROW, how="left", maintain_order="left")
+    joined = rows.join(best, on=ARRIVAL, how="left", maintain_order="left")
     return joined.select(complaint=complaint).collect().to_series()

@@ -1,5 +1,8 @@
 """From a run's records to graded trials: what was solved, and what counts."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
 import polars as pl
 
 from ..schemas.plan import SINCE, STATE, Plan
@@ -7,31 +10,71 @@ from ..schemas.run import Run
 from ..schemas.settings import NOISE, Grading
 from ..schemas.trials import COLUMNS, EXCLUDED, UNGRADED_FAILS, UTC_TIME
 from .causes import cause
-from .complaints import complaints, with_gist
-from .scope import CELL, CELL_COLUMNS, CLUSTER, COUNTED, ROW, Scope, collect
+from .complaints import Printed, complaints, with_gist
+from .scope import ARRIVAL, CELL, CELL_COLUMNS, CLUSTER, COUNTED, ROW, Scope, collect
 
 EXPLANATIONS = frozenset({"cause", "complaint"})
 """The columns that cost a pass over all diagnostics."""
 
-CHECK_PASSED = pl.element().struct.field("score") >= 1 - NOISE
+_CHECK_PASSED = pl.element().struct.field("score") >= 1 - NOISE
+_TOLD_BY_ROWS = {"config": ("label", "harness", "model", "effort"), "task": ("surface", "stage")}
 
 
 def grade(run: Run, grading: Grading, *, explain: bool = True) -> Scope:
     """With `explain` off, the `EXPLANATIONS` are left null."""
-    score, outcome, checks = pl.col("score"), pl.col("outcome"), pl.col("checks").list
+    trials = _judged(run.records, grading, 0)
+    if explain:
+        trials = _explained(trials, Printed.by(trials))
+    return _planned(_numbered(trials), grading, run.plan)
+
+
+@dataclass(frozen=True)
+class Graded:
+    """A run that is being followed. It equals `grade`, at less cost when rows were only added."""
+
+    run: Run
+    grading: Grading
+    order: Sequence[str]
+    scope: Scope
+    printed: Printed
+
+    @staticmethod
+    def afresh(run: Run, grading: Grading, order: Sequence[str]) -> "Graded":
+        trials = _judged(run.records, grading, 0)
+        printed = Printed.by(trials)
+        trials = _numbered(_explained(trials, printed).sort(order))
+        return Graded(run, grading, order, _planned(trials, grading, run.plan), printed)
+
+    def updated(self, run: Run) -> "Graded":
+        trials, printed, known = self.scope.everything, self.printed, self.run.records
+        if run.lineage is not self.run.lineage or run.records.schema != known.schema:
+            return Graded.afresh(run, self.grading, self.order)
+        if run.records.height > known.height:
+            added = _judged(run.records.slice(known.height), self.grading, known.height)
+            news = Printed.by(added)
+            if printed.is_changed_by(news):
+                return Graded.afresh(run, self.grading, self.order)
+            printed += news
+            both = pl.concat([trials.drop(ROW, CELL, CLUSTER), _explained(added, printed)])
+            trials = _numbered(both.sort(self.order))
+        return replace(
+            self, run=run, scope=_planned(trials, self.grading, run.plan), printed=printed
+        )
+
+
+def _judged(records: pl.DataFrame, grading: Grading, first: int) -> pl.DataFrame:
+    """All that can be said of a trial by itself."""
+    score, checks = pl.col("score"), pl.col("checks").list
     ungraded_fails = (
         pl.col(UNGRADED_FAILS) if grading.ungraded is None else pl.lit(grading.ungraded == "fail")
     )
-    has_checks = pl.when(checks.eval(CHECK_PASSED.is_not_null()).list.any())
-    failing = checks.filter(~CHECK_PASSED)
-    trials = (
-        run.records.lazy()
-        .with_row_index(ROW)
+    passes = pl.col("_passes").list
+    has_checks = pl.when(passes.len() > 0)
+    first_failing = checks.filter(~_CHECK_PASSED).list.first().struct.field("check")
+    return (
+        records.lazy()
+        .with_row_index(ARRIVAL, first)
         .with_columns(
-            _numbered(pl.struct(CELL_COLUMNS)).alias(CELL),
-            _numbered(pl.struct("user", pl.when(pl.col("user").is_null()).then("task"))).alias(
-                CLUSTER
-            ),
             *(pl.lit(None, pl.String).alias(name) for name in EXPLANATIONS),
             outcome=pl.when(EXCLUDED)
             .then(pl.lit("excluded"))
@@ -40,52 +83,49 @@ def grade(run: Run, grading: Grading, *, explain: bool = True) -> Scope:
             .when(score >= grading.threshold - NOISE)
             .then(pl.lit("solved"))
             .otherwise(pl.lit("failed")),
-            checks_total=has_checks.then(
-                checks.eval(CHECK_PASSED).list.drop_nulls().list.len()
-            ).cast(pl.Int64),
-            checks_passed=has_checks.then(checks.eval(CHECK_PASSED).list.sum()).cast(pl.Int64),
-            failed_check=pl.when(score.is_not_null()).then(
-                failing.list.first().struct.field("check")
-            ),
+            failed_check=pl.when(score.is_not_null()).then(first_failing),
+            _passes=checks.eval(_CHECK_PASSED).list.drop_nulls(),
         )
         .with_columns(
-            _solved=outcome == "solved",
+            checks_total=has_checks.then(passes.len()).cast(pl.Int64),
+            checks_passed=has_checks.then(passes.sum()).cast(pl.Int64),
+            _solved=pl.col("outcome") == "solved",
             _counted=~pl.col(EXCLUDED) & (score.is_not_null() | ungraded_fails),
         )
-        .select(*COLUMNS, pl.exclude(*COLUMNS))
+        .select(*COLUMNS, pl.exclude(*COLUMNS, "_passes"))
         .collect()
     )
-    if explain:
-        trials = with_gist(trials.with_columns(complaints(trials))).with_columns(cause=cause())
-    return planned(trials.rechunk(), grading.k or _usual_cell_size(trials), run.plan)
 
 
-def planned(graded: pl.DataFrame, k: int, plan: Plan) -> Scope:
+def _explained(trials: pl.DataFrame, printed: Printed) -> pl.DataFrame:
+    return with_gist(trials.with_columns(complaints(trials, printed))).with_columns(cause=cause())
+
+
+def _numbered(trials: pl.DataFrame) -> pl.DataFrame:
+    """Equal keys get the same small number, which groups far faster than their text."""
+    first = pl.col(ROW).first()
+    without_user = pl.when(pl.col("user").is_null()).then("task")
+    numbers = first.over(CELL_COLUMNS).alias(CELL), first.over("user", without_user).alias(CLUSTER)
+    return collect(trials.lazy().with_row_index(ROW).with_columns(numbers)).rechunk()
+
+
+def _planned(graded: pl.DataFrame, grading: Grading, plan: Plan) -> Scope:
     """The graded trials, beside those that the plan still lacks a row for."""
-    unfinished = graded.clear().with_columns(
-        pl.lit(None, pl.String).alias(STATE), pl.lit(None, UTC_TIME).alias(SINCE)
-    )
-    if not plan.trials.is_empty():
-        waiting = plan.trials.lazy().join(
-            graded.lazy().select("id"), "id", "anti", maintain_order="left"
-        )
+    unknown = pl.lit(None, pl.String).alias(STATE), pl.lit(None, UTC_TIME).alias(SINCE)
+    unfinished = graded.clear().with_columns(unknown)
+    has_plan = not plan.trials.is_empty()
+    if has_plan:
+        done = graded.lazy().select("id")
+        waiting = collect(plan.trials.lazy().join(done, "id", "anti", maintain_order="left"))
         # Rows know better than the plan what a config is called and what a task is about.
-        for key, *told in (
-            ("config", "label", "harness", "model", "effort"),
-            ("task", "surface", "stage"),
-        ):
+        for key, told in _TOLD_BY_ROWS.items() if waiting.height else ():
             known = graded.lazy().group_by(key).agg(pl.col(told).last())
-            waiting = waiting.update(known, on=key, maintain_order="left")
-        unfinished = pl.concat([unfinished, collect(waiting)], how="diagonal_relaxed")
-    return Scope(graded, k, unfinished, has_plan=not plan.trials.is_empty())
-
-
-def _numbered(key: pl.Expr) -> pl.Expr:
-    """The same small number for equal keys, which groups far faster than their text."""
-    return pl.col(ROW).first().over(key)
+            waiting = collect(waiting.lazy().update(known, on=key, maintain_order="left"))
+        unfinished = pl.concat([unfinished, waiting], how="diagonal_relaxed")
+    return Scope(graded, grading.k or _usual_cell_size(graded), unfinished, has_plan)
 
 
 def _usual_cell_size(trials: pl.DataFrame) -> int:
     """The commonest size, and the smaller on a tie, since that leaves fewer cells out."""
     sizes = trials.lazy().filter(COUNTED).group_by(CELL).len()
-    return sizes.select(pl.col("len").mode().min()).collect().item() or 1
+    return collect(sizes.select(pl.col("len").mode().min())).item() or 1

@@ -7,37 +7,41 @@ import polars as pl
 
 from ..schemas.plan import STATE, Plan
 from .scope import Scope, collect
+from .statistics import quotient
 
 IDLE_GAP_SECONDS = 120
 """A longer time with nothing running is a pause. A shorter one is set-up and grading."""
 _LEAST_QUIET_SECONDS = 600
 _QUIET_MARGIN_SECONDS = 300
 
+_START, _END = (pl.col(name).dt.epoch("ms") / 1000 for name in ("started_at", "finished_at"))
 IS_REMAINING = pl.col(STATE).is_in(["running", "pending"])
 
 
-def timeline(trials: pl.LazyFrame) -> pl.DataFrame:
-    """Each timed trial's `cost`, its `wall` time, and `at`: its end, in seconds without pauses."""
-    start, end = (pl.col(name).dt.epoch("ms") / 1000 for name in ("started_at", "finished_at"))
-    gap = (start - end.cum_max().shift(1)).fill_null(0)
-    paused = pl.when(gap > IDLE_GAP_SECONDS).then(gap).otherwise(0).cum_sum()
-    timed = (
-        trials.select("started_at", "finished_at", "cost").filter(end >= start).sort("started_at")
+def _timed(trials: pl.LazyFrame) -> pl.LazyFrame:
+    return (
+        trials.select("config", "started_at", "finished_at", "cost")
+        .filter(_END >= _START)
+        .sort("started_at")
     )
-    return collect(timed.select("cost", wall=end - start, at=end - start.first() - paused))
 
 
-def overlap(scope: Scope) -> float | None:
-    """How many trials run at a time, on average, while the run isn't paused."""
-    wall, active = (
-        timeline(scope.everything.lazy()).select(pl.col("wall").sum(), pl.col("at").max()).row(0)
-    )
-    return wall / active if active and wall else None
+def _active_clock() -> pl.Expr:
+    """Each trial's end, in seconds from the first one's start, with the pauses taken out."""
+    gap = (_START - _END.cum_max().shift(1)).fill_null(0)
+    return _END - _START.first() - pl.when(gap > IDLE_GAP_SECONDS).then(gap).otherwise(0).cum_sum()
+
+
+def overlaps(scope: Scope) -> pl.LazyFrame:
+    """By config, how many of its trials run at a time, and how many of the whole run's."""
+    overlap = quotient((_END - _START).sum(), _active_clock().max())
+    timed = _timed(scope.everything.lazy()).with_columns(_run_overlap=overlap)
+    return timed.group_by("config").agg(pl.col("_run_overlap").first(), _overlap=overlap)
 
 
 def buckets(scope: Scope, count: int) -> pl.DataFrame:
     """Equal stretches of active time: their `seconds`, `trials`, and all `spent` by their end."""
-    timed = timeline(scope.trials)
+    timed = collect(_timed(scope.trials).select("cost", at=_active_clock()))
     active: float = timed.select(pl.col("at").max()).item() or 0
     if not active:
         return pl.DataFrame()

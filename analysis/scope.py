@@ -7,6 +7,7 @@ import polars as pl
 
 from ..schemas.calls import CALLS
 from ..schemas.errors import resolve_name
+from ..schemas.plan import KNOWN_AHEAD
 from ..schemas.trials import EVIDENCE
 
 COUNTED = pl.col("_counted")
@@ -15,6 +16,8 @@ SOLVED = pl.col("_solved")
 UNSOLVED = COUNTED & ~SOLVED
 ROW = "_row"
 """A trial's place among all of the run's."""
+ARRIVAL = "_arrival"
+"""Its place in the order that the rows were written."""
 KEY = "_by_"
 """Starts the name of a column's copy that a view groups by."""
 CELL_COLUMNS = ("run", "task", "config", "variant")
@@ -47,6 +50,14 @@ class Scope:
         """Lazy, so that a query pays to filter only the columns that it reads."""
         frame = self.everything.lazy()
         return frame if self.mask is None else frame.filter(self.mask)
+
+    @property
+    def knows_plan(self) -> bool:
+        """False under a filter on results too, which a trial that hasn't run can't be put to."""
+        read = {name for condition in self.conditions for name in condition.meta.root_names()}
+        # A bare word looks in the complaint as well as in the task and config.
+        read -= {"complaint"} if {"task", "config"} <= read else set()
+        return self.has_plan and read <= KNOWN_AHEAD
 
     @property
     def unfinished_trials(self) -> pl.LazyFrame:

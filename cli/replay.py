@@ -16,4 +16,5 @@ def run(arguments: Namespace) -> int:
     replay = Replay(open_runs([arguments.path]).paths[0], arguments.out)
     warn(f"replaying {plural(len(replay.trials), 'row')} into {arguments.out}")
     replay.play(arguments.speed, Event())
+    warn("replayed to the end")
     return 0

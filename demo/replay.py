@@ -1,5 +1,6 @@
 """Writing a finished run again, in the order that it happened."""
 
+import os
 import shutil
 import time
 from collections.abc import Iterator
@@ -20,6 +21,7 @@ from ..loaders.values import as_dict, as_number, as_text, as_time
 from ..schemas.errors import BenchviewError
 from ..schemas.transcript import Missing
 from .runs import claim_folder, stamp_of
+from .trial_folders import folder_name
 
 _TICK_SECONDS = 0.2
 _LONGEST_PAUSE_SECONDS = 2.0
@@ -92,14 +94,7 @@ class Replay:
             self._grow_transcript(trial)
         with (self._out / RESULTS).open("ab") as results:
             for trial in ended:
-                if not isinstance(folder := self._folder_of(trial), Missing):
-                    shutil.copytree(
-                        folder,
-                        self._copy_of(folder),
-                        symlinks=True,
-                        dirs_exist_ok=True,
-                        copy_function=shutil.copyfile,
-                    )
+                self._copy_folder(trial)
                 results.write(trial.line + b"\n")
                 self._mark(trial, status="done", finishedAt=now)
         if has_changed or ended:
@@ -119,6 +114,16 @@ class Replay:
 
     def _copy_of(self, path: Path) -> Path:
         return self._out / path.relative_to(self._source)
+
+    def _copy_folder(self, trial: _Trial) -> None:
+        """Its regular files only: a link could lead out of the run."""
+        if isinstance(folder := self._folder_of(trial), Missing):
+            return
+        for parent, _, names in os.walk(folder):
+            for file in (Path(parent, name) for name in names):
+                if file.is_file() and not file.is_symlink():
+                    self._copy_of(file).parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copyfile(file, self._copy_of(file))
 
     def _grow_transcript(self, trial: _Trial) -> None:
         if (
@@ -183,7 +188,7 @@ def _trials(results: Path) -> Iterator[_Trial]:
         yield _Trial(
             line,
             key,
-            as_text(row.get("trialDir")),
+            as_text(row.get("trialDir")) or (folder_name(row) if key else ""),
             min(started.timestamp(), end) if started else end,
             end,
         )

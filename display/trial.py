@@ -59,6 +59,8 @@ def facts(trial: Trial, width: int) -> list[Line]:
 
 def evidence(detail: Detail, width: int) -> list[Line]:
     """What the verifier said, and the rest of what is known."""
+    if detail.trial["outcome"] not in OUTCOME_MARKS:
+        return [[Span("No verdict: this trial has no row.", "muted")], [], *_details(detail, width)]
     return [
         *_checks(detail, width),
         [],

@@ -17,10 +17,10 @@ from .stamp import Stamp, stamp
 
 POLL_SECONDS = 0.08
 GRACE_SECONDS = 2.0
-"""How long a file that has vanished is waited for, before the run is shown without it."""
+"""How long a results file that has vanished is waited for, before the run is shown without it."""
 _RELOCATE_SECONDS = 1.0
 """How often a newer run is looked for, where no link says which is the latest."""
-_NOWHERE = Stamp(0, 0, 0)
+_RETRY_SECONDS = 2.0
 
 
 class Follower:
@@ -30,7 +30,7 @@ class Follower:
         self._paths = list(paths)
         self._sources = [locate(path) for path in paths]
         self._runs = OpenRuns(self._sources)
-        self._has_rows = False
+        self._has_rows = self._has_failed = False
         self._located_at = time.monotonic()
         self._stamps = self._look()
 
@@ -40,37 +40,39 @@ class Follower:
             self._sources, self._runs = sources, OpenRuns(sources)
         # Before reading, so that what is written meanwhile counts as a change.
         self._stamps = self._look()
+        self._has_failed = True
         run = self._runs.read(progress)
+        self._has_failed = False
         self._has_rows = not run.records.is_empty()
         return run
 
     def wait(self, stop: Event) -> bool:
         """Blocks until something has changed, or returns False once `stop` is set."""
-        vanished_at: float | None = None
+        if self._has_failed:
+            return not stop.wait(_RETRY_SECONDS)
+        needed = [file for file in self._runs.results if self._stamps[file]]
+        last_whole = time.monotonic()
         while not stop.wait(POLL_SECONDS):
             stamps, now = self._look(), time.monotonic()
-            if any(
-                before and not after for before, after in zip(self._stamps, stamps, strict=True)
-            ):
-                vanished_at = vanished_at or now
-                has_flipped = stamps[0] != self._stamps[0] and stamps[0] != _NOWHERE
-                if has_flipped or now - vanished_at > GRACE_SECONDS:
-                    return True
-            elif stamps != self._stamps or (
-                now - self._located_at > _RELOCATE_SECONDS and self._locate() != self._sources
-            ):
+            is_due = now - self._located_at > _RELOCATE_SECONDS
+            if (is_due or stamps != self._stamps) and self._locate() != self._sources:
+                return True
+            if all(stamps[file] for file in needed):
+                last_whole = now
+            if stamps != self._stamps and (now == last_whole or now - last_whole > GRACE_SECONDS):
                 return True
         return False
 
     def _moves(self, path: Path) -> bool:
         """Whether it may come to mean another run. A folder of runs keeps to the one it opened."""
-        return path.name == "latest" or path.is_symlink() or not self._has_rows
+        return "latest" in path.parts or path.is_symlink() or not self._has_rows
 
-    def _look(self) -> list[Stamp | None]:
+    def _look(self) -> dict[Path, Stamp | None]:
         # A folder's own time changes with every file made in it, so only what it is counts.
-        targets = (stamp(path) for path in self._paths)
-        identities = [Stamp(target.inode, 0, 0) if target else _NOWHERE for target in targets]
-        return [*identities, *map(stamp, self._runs.files)]
+        targets = {
+            path: (found := stamp(path)) and Stamp(found.inode, 0, 0) for path in self._paths
+        }
+        return targets | {file: stamp(file) for file in self._runs.files}
 
     def _locate(self) -> list[Source]:
         self._located_at = time.monotonic()

@@ -74,7 +74,8 @@ class RowReader:
             record, left_out = validate(self._rows.model(), value)
         except (NotJson, BadRecord) as error:
             if isinstance(error, NotJson) and number == batch.unterminated:
-                self._note(number, "unfinished; held back until it is complete")
+                cause = "unfinished; held back until it is complete"
+                self.problems.append(Problem(self._path, number, cause, is_unfinished=True))
             else:
                 self._note(number, str(error), skipped=True)
             return None

@@ -25,7 +25,7 @@ class Reader(Protocol):
     """Those whose change is a change of the run."""
 
     def read(self, progress: Progress) -> Run:
-        """The run as it stands. Its `records` are the same object until a row changes."""
+        """The run as it stands."""
         ...
 
 
@@ -74,6 +74,7 @@ class OpenRuns:
         sources = list(dict.fromkeys(sources))
         names = zip(sources, _names(sources), strict=True)
         self._readers = [source.format.Reader(source.path, name) for source, name in names]
+        self.results = [source.path for source in sources]
         self.files = [file for reader in self._readers for file in reader.files]
 
     def read(self, progress: Progress) -> Run:

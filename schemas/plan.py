@@ -11,6 +11,11 @@ STATE = "_state"
 producer says that it is done."""
 SINCE = "_since"
 """When a running trial started."""
+KNOWN_AHEAD = frozenset(
+    {"id", "run", "task", "surface", "stage", "variant", "trial"}
+    | {"config", "label", "harness", "model", "effort"}
+)
+"""The columns that a trial has before it has run."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,10 @@ class Plan:
     cooldowns: Mapping[str, datetime] = field(default_factory=dict[str, datetime])
     """When each rate-limited config may run again."""
     blocked: tuple[str, ...] = ()
+
+    @property
+    def has_done_trials(self) -> bool:
+        return not self.trials.is_empty() and "missing" in self.trials[STATE]
 
     def __add__(self, other: "Plan") -> "Plan":
         frames = [each.trials for each in (self, other) if not each.trials.is_empty()]

@@ -1,6 +1,6 @@
 """Something in a run's files that could not be read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
@@ -11,6 +11,8 @@ class Problem:
     cause: str
     skipped: bool = False
     """Whether it cost a whole row."""
+    is_unfinished: bool = field(default=False, repr=False)
+    """Whether it is a last line that may still be being written."""
 
     def __str__(self) -> str:
         place = f"{self.file}, line {self.line}" if self.line else str(self.file)

@@ -24,6 +24,8 @@ class Run:
     evidence: Mapping[str, Evidence] = field(default_factory=dict[str, Evidence], repr=False)
     """By the name in the trials' `run` column."""
     plan: Plan = field(default_factory=Plan, repr=False)
+    lineage: object = field(default_factory=object, repr=False)
+    """Shared by two readings of a run where the later one's records only add to the earlier's."""
 
     def transcript(self, trial: Trial) -> Transcript | Missing:
         return self.evidence[trial["run"]].transcript(trial)

@@ -7,7 +7,7 @@ from ..display import activity, numbers
 from ..display.line import DOT, Line, Span, fit, joined, spread, width_of
 from ..display.numbers import plural
 from ..display.text import safe_line, shorten_middle
-from ..schemas.run import Run
+from ..schemas.problem import Problem
 from .data import Data
 from .news import News
 from .widgets.bar import BRAND
@@ -26,7 +26,7 @@ def header(data: Data, unseen: News, width: int) -> Line:
     lesser = [plural(totals.tasks, "task"), plural(totals.configs, "config")]
     if totals.cost is not None:
         lesser.append("≥" * bool(totals.unpriced) + numbers.dollars(totals.cost))
-    alert = [*_alert(data.run), *_activity(data, unseen)]
+    alert = [*_alert(data), *_activity(data, unseen)]
     room = width - width_of([BRAND, *alert]) - 3
     name = shorten_middle(safe_line(data.run.name), max(room - width_of(joined(facts, DOT)), 12))
     while True:
@@ -43,23 +43,25 @@ def _activity(data: Data, unseen: News) -> Line:
     now = datetime.now(UTC)
     # An old run without a plan may well be finished: "quiet" would be a false alarm.
     is_telling = data.pulse.has_plan or data.pulse.status(now) in ("live", "halted")
+    failures = unseen.failures
     spans = [
         Span(f"▲ {plural(unseen.alerts, 'alert')}" * bool(unseen.alerts), "bad bold"),
-        Span(f"✗ {unseen.failures:,} new" * bool(unseen.failures), "bad bold"),
+        Span(f"✗ {failures:,} new{' in all' * bool(data.where)}" * bool(failures), "bad bold"),
         *(activity.status(data.pulse, now) if is_telling else ()),
     ]
     return [Span(f"{span.text} ", span.roles, "screen.pane(8)") for span in spans if span.text]
 
 
-def _alert(run: Run) -> Line:
-    if not run.problems:
+def _alert(data: Data) -> Line:
+    if not (problems := data.problems):
         return []
-    text = f"{run.skipped:,} skipped" if run.skipped else plural(len(run.problems), "warning")
+    skipped = data.run.skipped
+    text = f"{skipped:,} skipped" if skipped else plural(len(problems), "warning")
     return [Span(f"▲ {text} ", "warn bold", "screen.problems")]
 
 
-def banner(run: Run, width: int) -> Line:
-    first, more = run.problems[0], len(run.problems) - 1
+def banner(problems: Sequence[Problem], width: int) -> Line:
+    first, more = problems[0], len(problems) - 1
     left = f" ▲ {first.file.name}{f', line {first.line}' if first.line else ''}: {first.cause}"
     right = [Span(f"{f'+{more:,} more · ' if more else ''}! lists ", "muted", "screen.problems")]
     return [

@@ -94,7 +94,8 @@ class Dashboard(Screen[None]):
         async with aclosing(self.session.changes()) as changes:
             async for news in changes:
                 unseen = self._unseen
-                self._unseen = News(unseen.failures + news.failures, unseen.alerts + news.alerts)
+                failures = min(unseen.failures + news.failures, news.unsolved)
+                self._unseen = News(failures, unseen.alerts + news.alerts)
                 if self.data.run.paths != paths:
                     paths = self.data.run.paths
                     await self._start_afresh()
@@ -130,8 +131,8 @@ class Dashboard(Screen[None]):
         self._tabs.show(
             partial(chrome.tabs, {n: pane.NAME for n, pane in PANES.items()}, self.navigator.pane)
         )
-        self._banner.display = bool(data.run.problems) and not self._has_seen_problems
-        self._banner.show(partial(chrome.banner, data.run) if data.run.problems else [])
+        self._banner.display = bool(problems := data.problems) and not self._has_seen_problems
+        self._banner.show(partial(chrome.banner, problems) if problems else [])
         self._trail.set_class(len(crumbs) == 1 and not data.where, "-empty")
         self._trail.show(partial(chrome.trail, crumbs, data))
         self._status.describe(self.page.status())

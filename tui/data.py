@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
 import polars as pl
 
 from ..analysis.filter import apply_filter, why_empty
-from ..analysis.grading import grade, planned
+from ..analysis.grading import Graded
 from ..analysis.pace import Pulse, pulse
 from ..analysis.scope import Scope, collect
 from ..analysis.statistics import total
@@ -19,11 +19,12 @@ from ..display.names import Name, name_configs
 from ..loaders.follow import Follower
 from ..loaders.jsonl import Progress
 from ..loaders.runs import readable
+from ..schemas.problem import Problem
 from ..schemas.run import Run
 from ..schemas.settings import Grading
 
-ARRIVAL = "_arrival"
-"""A trial's place in the order that the rows were written."""
+_ORDER = ("task", "config", "run", "variant", "trial")
+"""Sorted once, so that lists and grids come out in order under any filter."""
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,7 @@ class Totals:
 
 @dataclass(frozen=True)
 class Data:
-    run: Run
-    grading: Grading
-    whole: Scope
+    graded: Graded
     names: dict[str, Name]
     """By config, best first, which is the order of every grid's columns."""
     pulse: Pulse
@@ -51,6 +50,24 @@ class Data:
     _views: dict[tuple[object, ...], pl.DataFrame] = field(
         default_factory=dict[tuple[object, ...], pl.DataFrame], init=False
     )
+
+    @property
+    def run(self) -> Run:
+        return self.graded.run
+
+    @property
+    def grading(self) -> Grading:
+        return self.graded.grading
+
+    @property
+    def whole(self) -> Scope:
+        return self.graded.scope
+
+    @property
+    def problems(self) -> list[Problem]:
+        """Those worth a warning. In a live run, a half-written line is routine."""
+        is_live = self.pulse.status(datetime.now(UTC)) == "live"
+        return [each for each in self.run.problems if not (is_live and each.is_unfinished)]
 
     def view(self, view: View, by: Sequence[str] = (), x: str = "cost") -> pl.DataFrame:
         """Worked out once, however many panels show it."""
@@ -66,11 +83,11 @@ class Data:
 
     def updated(self, run: Run, at: datetime) -> "Data":
         """For the run as it now stands, with no filter."""
-        if run.records is self.run.records:
-            scope = planned(self.whole.everything, self.whole.k, run.plan)
-        else:
-            scope = _graded(run, self.grading)
-        return _data(run, self.grading, scope, at if run.paths == self.run.paths else None)
+        graded = self.graded.updated(run)
+        has_grown = run.records.height > self.run.records.height
+        # A new row is a sign of life whatever time it carries, as in a replay.
+        changed_at = at if has_grown else self.pulse.last_sign
+        return _data(graded, changed_at if run.paths == self.run.paths else None)
 
     def with_calls(self, calls: pl.DataFrame) -> Self:
         return replace(self, scope=replace(self.scope, calls=calls))
@@ -84,19 +101,14 @@ class Data:
 def open_data(paths: Sequence[Path], grading: Grading, progress: Progress) -> tuple[Follower, Data]:
     follower = Follower(paths)
     run = readable(follower.read(progress))
-    return follower, _data(run, grading, _graded(run, grading), None)
+    return follower, _data(Graded.afresh(run, grading, _ORDER), None)
 
 
-def _graded(run: Run, grading: Grading) -> Scope:
-    # Sorted once here, so that lists and grids come out in order under any filter.
-    records = run.records.with_row_index(ARRIVAL).sort("task", "config", "run", "variant", "trial")
-    return grade(replace(run, records=records), grading)
-
-
-def _data(run: Run, grading: Grading, scope: Scope, changed_at: datetime | None) -> Data:
+def _data(graded: Graded, changed_at: datetime | None) -> Data:
+    run, scope = graded.run, graded.scope
     names: dict[str, Name] = {}
     beat = pulse(scope, run.plan, changed_at)
-    data = Data(run, grading, scope, names, beat, "", scope, _totals(scope), "")
+    data = Data(graded, names, beat, "", scope, _totals(scope), "")
     ranked = pl.concat(
         [data.view(SUMMARY, SUMMARY.by)["config"], scope.unfinished["config"].sort()]
     )

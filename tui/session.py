@@ -10,7 +10,6 @@ from threading import Event
 from ..analysis.filter_syntax import FilterError
 from ..loaders.follow import Follower
 from ..loaders.jsonl import Progress
-from ..schemas.errors import BenchviewError
 from .background import in_background
 from .data import Data, open_data
 from .news import News, news_between
@@ -57,7 +56,7 @@ class Session:
                         return
                     try:
                         news = await self._adopt(*await in_background(partial(read, self.data)))
-                    except BenchviewError as error:
+                    except Exception as error:  # Whatever it was, days of watching go on.
                         news = News(text=f"Showing what was last read: {error}", is_bad=True)
                 yield news
         finally:

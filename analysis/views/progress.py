@@ -2,8 +2,9 @@ import polars as pl
 
 from ...schemas.plan import STATE
 from ...schemas.units import Unit
-from ..pace import IS_REMAINING, overlap
-from ..scope import Scope
+from ..pace import IS_REMAINING, overlaps
+from ..rates import beside
+from ..scope import Scope, collect
 from ..statistics import total
 from ..view import Request, View
 
@@ -13,22 +14,34 @@ _STATES = ("done", "running", "pending", "abandoned", "missing")
 def _planned(scope: Scope) -> pl.LazyFrame:
     """The rows are the truth: a trial is done if it has one, whatever the producer's state says."""
     done = scope.trials.with_columns(pl.lit("done").alias(STATE))
-    usual = (
-        scope.everything.lazy()
-        .group_by("config")
-        .agg(_seconds=pl.col("seconds").mean(), _cost=pl.col("cost").mean())
+    everything = scope.everything.lazy()
+    usual = everything.group_by("config").agg(
+        _seconds=pl.col("seconds").mean(), _cost=pl.col("cost").mean(), _has_run=pl.len()
     )
-    overall = scope.everything.select(pl.col("seconds", "cost").mean()).row(0)
+    paces = collect(overlaps(scope))
+    run_overlap = pl.lit(paces["_run_overlap"].max() or None, pl.Float64)
+    mean_seconds, mean_cost = scope.everything.select(pl.col("seconds", "cost").mean()).row(0)
     # A config that hasn't run yet is expected to be an average one.
-    seconds, cost = (
-        pl.coalesce(name, pl.lit(mean, pl.Float64))
-        for name, mean in zip(("_seconds", "_cost"), overall, strict=True)
+    is_new = pl.when(pl.col("_has_run").is_null())
+    seconds = is_new.then(pl.lit(mean_seconds, pl.Float64)).otherwise("_seconds")
+    at_once = pl.min_horizontal(
+        pl.coalesce("_overlap", run_overlap), IS_REMAINING.sum().over("config")
     )
-    waiting = scope.unfinished_trials.join(usual, on="config", how="left").with_columns(
-        _seconds=pl.when(IS_REMAINING).then(seconds / pl.lit(overlap(scope), pl.Float64)),
-        _cost=pl.when(IS_REMAINING).then(cost),
+    is_paced = pl.when(IS_REMAINING & run_overlap.is_not_null())
+    waiting = (
+        scope.unfinished_trials.join(usual, "config", "left")
+        .join(paces.lazy(), "config", "left")
+        .with_columns(
+            _shared=is_paced.then(seconds / run_overlap),
+            _alone=is_paced.then(seconds / at_once),
+            _cost=pl.when(IS_REMAINING).then(
+                is_new.then(pl.lit(mean_cost, pl.Float64)).otherwise("_cost")
+            ),
+        )
     )
-    return pl.concat([done, waiting], how="diagonal_relaxed").with_columns(_has_plan=scope.has_plan)
+    return pl.concat([done, waiting], how="diagonal_relaxed").with_columns(
+        _has_plan=scope.knows_plan
+    )
 
 
 def _query(request: Request) -> pl.LazyFrame:
@@ -39,15 +52,18 @@ def _query(request: Request) -> pl.LazyFrame:
         done=(state == "done").sum(),
         tasks=pl.col("task").filter(state == "done").n_unique(),
         cost=total(pl.col("cost")),
-        _seconds=total(pl.col("_seconds")),
+        _shared=total(pl.col("_shared")),
         _cost=total(pl.col("_cost")),
+        _is_unpriced=(IS_REMAINING & pl.col("_cost").is_null()).any(),
     )
+    # It takes at least as long as its slowest config would by itself.
+    lanes = request.trials.group_by(*request.keys, "config").agg(total(pl.col("_alone")))
+    slowest = lanes.group_by(request.keys).agg(pl.col("_alone").max())
     is_over = pl.when(pl.col("running") + pl.col("pending") == 0)
-    return groups.with_columns(
-        eta_seconds=is_over.then(0.0).otherwise("_seconds"),
-        projected_cost=is_over.then("cost").otherwise(
-            pl.col("cost").fill_null(0) + pl.col("_cost")
-        ),
+    projected = pl.when(~pl.col("_is_unpriced")).then(pl.col("cost").fill_null(0) + pl.col("_cost"))
+    return beside(request.keys, groups, slowest).with_columns(
+        eta_seconds=is_over.then(0.0).otherwise(pl.max_horizontal("_shared", "_alone")),
+        projected_cost=is_over.then("cost").otherwise(projected),
     )
 
 

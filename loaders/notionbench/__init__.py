@@ -5,6 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from ...schemas.errors import BenchviewError
+from ...schemas.problem import Problem
 from ...schemas.run import Run
 from ..jsonl import Progress, Tail
 from .identity import Described
@@ -14,6 +15,7 @@ from .trial_folders import TrialFolders
 
 RESULTS = "results.jsonl"
 RETIRED = "results.superseded.jsonl"
+_MOST_CHUNKS = 32
 
 
 def find(path: Path) -> Path | None:
@@ -42,6 +44,7 @@ class Reader:
         self._tail = Tail(file, ROWS)
         self._described: Described = {}
         self._settled = pl.DataFrame()
+        self._lineage = object()
 
     def read(self, progress: Progress) -> Run:
         file, side = self.files[0], self._side
@@ -53,16 +56,21 @@ class Reader:
             to_trials(rows, news.added, self._name, self._described)
             for rows in (news.rows, news.last)
         )
+        expected = self._settled.height + fresh.height
         self._settled = _latest(fresh) if news.is_restart else _latest(self._settled, fresh)
-        records = _latest(self._settled, last)
-        problems = (*news.problems, *side.problems)
+        if news.is_restart or self._settled.height != expected:
+            self._lineage = object()
+        problems = [*news.problems, *side.problems]
+        if not file.exists() and side.plan.has_done_trials:
+            problems.append(Problem(file, None, "is not there, though trials are marked done"))
         return Run(
             self._name,
             (file,),
-            records,
-            problems,
+            _latest(self._settled, last),
+            tuple(problems),
             {self._name: TrialFolders(file.parent)},
             side.plan,
+            object() if last.height else self._lineage,
         )
 
 
@@ -70,6 +78,7 @@ def _latest(*frames: pl.DataFrame) -> pl.DataFrame:
     """The last row for a key wins."""
     if len(frames) > 1 and frames[-1].is_empty():
         return frames[0]
-    rows = pl.concat(frames, how="diagonal_relaxed", rechunk=True)
+    rows = pl.concat(frames, how="diagonal_relaxed")
+    rows = rows.rechunk() if rows.n_chunks() > _MOST_CHUNKS else rows
     is_last = rows["id"].is_last_distinct()
     return rows if is_last.all() else rows.filter(is_last)

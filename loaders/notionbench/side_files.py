@@ -99,6 +99,8 @@ class SideFiles:
             if not isinstance(content, dict):
                 raise BadRecord("not a JSON object")
         except (OSError, NotJson, BadRecord) as error:
+            if isinstance(error, OSError):
+                del self._stamps[name]  # It may pass, so try again next time.
             self._problems[name] = f"ignored: {getattr(error, 'strerror', None) or error}"
             return {}
         return as_dict(content)

@@ -65,10 +65,24 @@ def test_the_eta_leaves_pauses_out_and_the_cost_is_projected_by_config(tmp_path)
         benchview.load(write_run(write_plan(tmp_path, "abcde", "xyz"), rows)), "progress"
     )
     assert {name: (p["eta_seconds"], p["projected_cost"]) for name, p in progress.items()} == {
-        "x": (approx(150), 5),
-        "y": (approx(150), 25),
+        "x": (approx(300), 5),
+        "y": (approx(300), 25),
         "z": (approx(250), 15),
     }
+
+
+def test_the_last_trial_takes_its_whole_time_and_no_price_is_made_up(tmp_path):
+    rows = [timed(task, "x", 0, 600) for task in "abcd"]
+    rows += [timed(task, "y", 0, 600, apiEquivalentCostUsd=1) for task in "abcde"]
+    (total,) = records(
+        benchview.load(write_run(write_plan(tmp_path, "abcde", "xy"), rows)), "progress", by="run"
+    )
+    assert (total["eta_seconds"], total["projected_cost"]) == (approx(600), None)
+
+
+def test_a_filter_on_results_leaves_the_plan_unknown(tmp_path):
+    run = benchview.load(write_run(write_plan(tmp_path, "ab", "x"), [row("a", "x")]))
+    assert [records(run, "progress", where=w)[0]["planned"] for w in ("score=1", "x")] == [None, 2]
 
 
 def test_without_a_plan_what_is_left_is_unknown(load):

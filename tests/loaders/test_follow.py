@@ -37,6 +37,16 @@ def test_only_new_lines_are_parsed(tmp_path, monkeypatch):
     assert (follower.read().records.height, len(parsed)) == (51, 1)
 
 
+def test_a_read_that_failed_is_tried_again(tmp_path, monkeypatch):
+    monkeypatch.setattr(follow, "_RETRY_SECONDS", 0)
+    follower = Follower([write_run(tmp_path, [row()])])
+    with monkeypatch.context() as patch, pytest.raises(benchview.BenchviewError):
+        patch.setattr(os, "fstat", lambda _: os.stat("/dev/null/stale"))  # noqa: PTH116
+        follower.read()
+    assert follower.wait(Event())
+    assert follower.read().records.height == 1
+
+
 def test_a_rewrite_of_the_same_size_is_noticed(tmp_path):
     follower = Follower([write_run(tmp_path, [row(score=0)])])
     follower.read()

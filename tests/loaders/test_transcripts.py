@@ -163,7 +163,7 @@ def test_chat_messages_in_any_container(read, lines):
 
 def test_a_cut_off_document_keeps_its_messages(read):
     found = read([json.dumps(CHAT, indent=1)[:-30]])
-    assert ([step.text for step in found.calls], "cut off" in found.notes[0]) == (
+    assert ([step.text for step in found.calls], "cut off" in found.notes[-1]) == (
         ["ls", "{oops"],
         True,
     )

@@ -19,13 +19,13 @@ async def test_new_rows_show_without_moving_the_cursor_the_filter_or_the_open_tr
         await user.until("4 trials")
         assert re.search(r"●  m +2 ", user.cursor)
         await user.until("New failure: a")
-        assert "✗ 1 new" in user.lines[0]
+        assert "✗ 1 new in all" in user.lines[0]
         await user.press("enter")
         append(tmp_path, row("m", trial=4))
         await user.until("4 solved")
         assert "trial 2" in user.text
         await user.press("8")
-        assert "new" not in user.lines[0]
+        assert "1 new" not in user.lines[0]
 
 
 async def test_a_run_with_no_rows_is_waited_for_and_latest_is_followed(tmp_path):

@@ -9,14 +9,14 @@ import polars as pl
 
 from ...analysis.caveats import uneven_tasks
 from ...analysis.pace import buckets
-from ...analysis.scope import collect
+from ...analysis.scope import ARRIVAL, ROW, collect
 from ...analysis.views.progress import PROGRESS
 from ...display import activity, numbers
 from ...display.line import DOT, Line, Span, flow, spread
 from ...display.numbers import plural
 from ...schemas.plan import SINCE, STATE
 from ...schemas.units import Unit
-from ..data import ARRIVAL, Data
+from ..data import Data
 from ..pages.groups import Groups
 from ..pages.trial import TrialPage
 from ..pages.trial_sheet import trial_sheet
@@ -76,7 +76,7 @@ class LivePane(Pane):
             )
         make, frame = groups.columns, groups.frame
         columns = [*make.names(groups.keys, width=17), make.figure("done", "done", roles="bold")]
-        if data.whole.has_plan:
+        if data.scope.knows_plan:
             columns = [
                 *columns,
                 make.figure("planned", "of", roles="muted"),
@@ -94,9 +94,17 @@ class LivePane(Pane):
             make.figure("cost", "spent", 4, "muted"),
         ]
         columns += (
-            [make.figure("projected_cost", "projected", 4, "muted")] if data.whole.has_plan else []
+            [make.figure("projected_cost", "projected", 4, "muted")]
+            if data.scope.knows_plan
+            else []
         )
         return groups.sheet(columns, _facts, note=uneven_tasks(data.scope, self.by))
+
+
+def _why_unknown(data: Data) -> str:
+    if data.whole.has_plan:
+        return "a filter on results can't say what is left"
+    return "no plan was found, so what is left is unknown"
 
 
 def _meter(row: Row, width: int) -> Line:
@@ -112,9 +120,9 @@ def _facts(row: Row) -> list[str]:
 
 def _headline(data: Data) -> Text:
     runs = data.view(PROGRESS, ["run"])
-    total = runs.select(
-        pl.when(pl.col(n).count() > 0).then(pl.col(n).sum()).alias(n) for n in PROGRESS.columns
-    ).row(0, named=True)
+    is_known = {name: runs[name].count() > 0 for name in PROGRESS.columns}
+    is_known["projected_cost"] = not runs["projected_cost"].has_nulls()
+    total: Row = {name: runs[name].sum() if known else None for name, known in is_known.items()}
     remaining = (total["running"] or 0) + (total["pending"] or 0)
     words = [f"{total['done'] or 0:,} done"]
     if total["planned"]:
@@ -129,8 +137,8 @@ def _headline(data: Data) -> Text:
         outlook.append(f"projected {numbers.dollars(total['projected_cost'])}")
     if remaining and total["eta_seconds"] is not None:
         outlook.append(f"ETA {activity.span_of(total['eta_seconds'])} of running")
-    if not data.whole.has_plan:
-        outlook.append("no plan was found, so what is left is unknown")
+    if not data.scope.knows_plan:
+        outlook.append(_why_unknown(data))
 
     def layout(width: int) -> list[Line]:
         now = datetime.now(UTC)
@@ -156,8 +164,8 @@ def _unfinished(data: Data) -> Sheet | Empty:
     if frame.is_empty():
         return Empty(
             "Nothing is running or left to run."
-            if data.whole.has_plan
-            else "This run doesn't say what is running."
+            if data.scope.knows_plan
+            else f"Not shown: {_why_unknown(data)}."
         )
     units = {**dict.fromkeys((*shown, "state"), Unit.TEXT), "trial": Unit.COUNT, "since": Unit.TIME}
     make, timeout = Columns(frame, units, data.names), data.run.plan.timeout_seconds
@@ -183,7 +191,7 @@ def _unfinished(data: Data) -> Sheet | Empty:
     columns = [
         make.name("task"),
         make.name("config", width=10),
-        make.name("variant", 1, "muted"),
+        make.name("variant", int(frame["variant"].n_unique() == 1), "muted"),
         make.figure("trial", "#", roles="muted"),
         Column("age", age, 24, 16, 60, sort="since"),
     ]
@@ -205,10 +213,14 @@ _MEANINGS = {
 def _feed(data: Data) -> Sheet | Empty:
     if not data.scope.size:
         return Empty("No results yet.")
-    newest = data.scope.trials.top_k(_FEED_LENGTH, by=ARRIVAL).select(pl.col(ARRIVAL).min())
-    scope = data.scope.narrow(pl.col(ARRIVAL) >= collect(newest).item())
+    # Each file has its own order, so across several runs only the times can say.
+    age = [*["finished_at"] * (len(data.run.paths) > 1), ARRIVAL]
+    newest = collect(data.scope.trials.select(*age, ROW).top_k(_FEED_LENGTH, by=age))
+    scope = data.scope.narrow(pl.col(ROW).is_in(newest[ROW].implode()))
     sheet = trial_sheet(data, scope, TrialPage.from_list)
-    order = collect(scope.trials.select(pl.col(ARRIVAL).arg_sort(descending=True))).to_series()
+    order = collect(
+        scope.trials.select(pl.arg_sort_by(age, descending=True, nulls_last=True))
+    ).to_series()
     return replace(sheet, positions=order, subtitle=[Span("newest first", "muted")])
 
 

@@ -98,7 +98,7 @@ class ToolsPane(Pane):
         try:
             calls = await in_background(scan)
             self.main.report(None)
-        except BenchviewError:
+        except BenchviewError:  # The dashboard is closing.
             return
         self._scanned, self._is_scanning = data.whole.everything, False
         self._calls, has_any = calls, not calls.is_empty()
