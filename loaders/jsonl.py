@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
+from zlib import crc32
 
 import polars as pl
 
@@ -16,7 +17,8 @@ from .stamp import Stamp
 Progress = Callable[[float], None]
 """Told the share that has been read, from 0 to 1."""
 
-_SAMPLES, _SAMPLE_BYTES = 16, 16 * 1024
+_CHECKED_BYTES = 16 * 2**20
+"""Of a longer file, only about this much of its start, and its last line, is checked."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Tail:
     def _start_over(self) -> None:
         self._reader = RowReader(self._path, self._format)
         self._offset, self._line = 0, 1
-        self._samples: list[bytes] = []
+        self._checked, self._checksum, self._last_line = 0, 0, b""
 
     def read(self, progress: Progress) -> News:
         """A file that isn't there has no rows yet."""
@@ -60,12 +62,12 @@ class Tail:
                 known
                 and now.inode == known.inode
                 and now.size > known.size
-                and self._sample(file) == self._samples
+                and self._still_holds(file)
             )
             if not is_continued:
                 self._start_over()
             frames, last = self._read_on(file, now.size, progress)
-            self._samples, self._stamp = self._sample(file), now
+            self._stamp = now
         return self._news(not is_continued, frames, last)
 
     def _read_on(
@@ -79,19 +81,23 @@ class Tail:
                 last = replace(batch, first_line=batch.unterminated, lines=batch.lines[-1:])
                 batch = Batch(batch.first_line, batch.lines[:-1], None, None, batch.end)
             frames.append(self._reader.read(batch))
+            self._remember(batch)
             self._offset, self._line = batch.end, batch.first_line + len(batch.lines)
             progress(batch.end / max(size, batch.end, 1))
         return frames, last
 
-    def _sample(self, file: BinaryIO) -> list[bytes]:
-        """Pieces from all over what has been read, which a rewrite in place would change."""
-        span = max(self._offset - _SAMPLE_BYTES, 0)
-        starts = sorted({span * number // _SAMPLES for number in range(_SAMPLES + 1)})
-        pieces: list[bytes] = []
-        for start in starts:
-            file.seek(start)
-            pieces.append(file.read(min(_SAMPLE_BYTES, self._offset)))
-        return pieces
+    def _remember(self, batch: Batch) -> None:
+        """From the very bytes that were parsed: the file may have been rewritten since."""
+        if batch.lines:
+            self._last_line = batch.lines[-1] + b"\n"
+            if self._checked == self._offset < _CHECKED_BYTES and not batch.too_long:
+                self._checksum = crc32(b"\n".join([*batch.lines, b""]), self._checksum)
+                self._checked = batch.end
+
+    def _still_holds(self, file: BinaryIO) -> bool:
+        start = file.read(self._checked)
+        file.seek(self._offset - len(self._last_line))
+        return crc32(start) == self._checksum and file.read(len(self._last_line)) == self._last_line
 
     def _news(self, is_restart: bool, frames: list[pl.DataFrame], last: Batch | None) -> News:
         reader, settled = self._reader, len(self._reader.problems)

@@ -12,16 +12,15 @@ from ...analysis.pace import buckets
 from ...analysis.scope import ARRIVAL, ROW, collect
 from ...analysis.views.progress import PROGRESS
 from ...display import activity, numbers
-from ...display.line import DOT, Line, Span, flow, spread
+from ...display.line import DOT, Line, Span, flow
 from ...display.numbers import plural
-from ...schemas.plan import SINCE, STATE
-from ...schemas.units import Unit
+from ...schemas.plan import SINCE
 from ..data import Data
 from ..pages.groups import Groups
 from ..pages.trial import TrialPage
 from ..pages.trial_sheet import trial_sheet
-from ..tables.columns import Columns
-from ..tables.sheet import Column, Cursor, Row, Sheet
+from ..pages.unfinished import unfinished_sheet, why_unknown
+from ..tables.sheet import Column, Row, Sheet
 from ..widgets.document import Document, Text
 from ..widgets.panel import Deck, Empty, Panel
 from ..widgets.table import Table
@@ -47,7 +46,7 @@ class LivePane(Pane):
     def parts(self) -> Sequence[Panel[Any] | Deck]:
         self._headline = Document("Run", _headline, id="headline")
         self._headline.can_focus = False
-        self._unfinished = Table("Running", _unfinished, id="running")
+        self._unfinished = Table("Running", unfinished_sheet, id="running")
         return [
             self._headline,
             Table("Progress", self._progress, id="progress-table"),
@@ -101,12 +100,6 @@ class LivePane(Pane):
         return groups.sheet(columns, _facts, note=uneven_tasks(data.scope, self.by))
 
 
-def _why_unknown(data: Data) -> str:
-    if data.whole.has_plan:
-        return "a filter on results can't say what is left"
-    return "no plan was found, so what is left is unknown"
-
-
 def _meter(row: Row, width: int) -> Line:
     return activity.meter(
         [(row[name], char, roles) for name, char, roles in _PARTS], row["planned"], width
@@ -138,7 +131,7 @@ def _headline(data: Data) -> Text:
     if remaining and total["eta_seconds"] is not None:
         outlook.append(f"ETA {activity.span_of(total['eta_seconds'])} of running")
     if not data.scope.knows_plan:
-        outlook.append(_why_unknown(data))
+        outlook.append(why_unknown(data))
 
     def layout(width: int) -> list[Line]:
         now = datetime.now(UTC)
@@ -150,64 +143,6 @@ def _headline(data: Data) -> Text:
         return [*lines, *activity.obstacles(data.run.plan, data.names, now)]
 
     return Text(layout)
-
-
-def _unfinished(data: Data) -> Sheet | Empty:
-    """Running trials, the oldest first; then the ones that need looking into."""
-    order = pl.col(STATE).cast(pl.Enum(["running", "abandoned", "missing", "pending"]))
-    shown = ("id", "task", "config", "variant", "trial")
-    frame = collect(
-        data.scope.unfinished_trials.sort(order, SINCE, "id").select(
-            *shown, state=STATE, since=SINCE
-        )
-    )
-    if frame.is_empty():
-        return Empty(
-            "Nothing is running or left to run."
-            if data.scope.knows_plan
-            else f"Not shown: {_why_unknown(data)}."
-        )
-    units = {**dict.fromkeys((*shown, "state"), Unit.TEXT), "trial": Unit.COUNT, "since": Unit.TIME}
-    make, timeout = Columns(frame, units, data.names), data.run.plan.timeout_seconds
-
-    def age(row: Row, width: int) -> Line:
-        if row["since"] is None:
-            return [Span(row["state"], "faint" if row["state"] == "pending" else "warn")]
-        seconds = max((datetime.now(UTC) - row["since"]).total_seconds(), 0)
-        if not timeout:
-            return [Span(activity.span_of(seconds))]
-        roles = (
-            "bad bold" if seconds > timeout else "warn" if seconds > 0.75 * timeout else "accent"
-        )
-        limit = Span(
-            " overdue" if seconds > timeout else f" of {numbers.seconds(timeout)}", "muted"
-        )
-        bar = activity.meter([(min(seconds, timeout), "━", roles)], timeout, max(width - 18, 0))
-        return spread([Span(activity.span_of(seconds).rjust(6), roles), limit], bar, width)
-
-    def describe(cursor: Cursor) -> Line:
-        return [Span(cursor.row["task"]), DOT, Span(_MEANINGS[cursor.row["state"]], "muted")]
-
-    columns = [
-        make.name("task"),
-        make.name("config", width=10),
-        make.name("variant", int(frame["variant"].n_unique() == 1), "muted"),
-        make.figure("trial", "#", roles="muted"),
-        Column("age", age, 24, 16, 60, sort="since"),
-    ]
-    running = frame["state"].eq("running").sum()
-    subtitle = [
-        Span(f"{running:,} running, {frame.height - running:,} more without a row", "muted")
-    ]
-    return Sheet(frame, units, ["id"], columns, TrialPage.from_list, describe, subtitle)
-
-
-_MEANINGS = {
-    "running": "enter follows its transcript",
-    "pending": "not started yet",
-    "abandoned": "its attempts are used up",
-    "missing": "marked done, but it has no row, so it is in no figure",
-}
 
 
 def _feed(data: Data) -> Sheet | Empty:

@@ -1,0 +1,80 @@
+"""The planned trials that have no row yet, the running ones first."""
+
+from datetime import UTC, datetime
+
+import polars as pl
+
+from ...analysis.scope import collect
+from ...display import activity, numbers
+from ...display.line import DOT, Line, Span, spread
+from ...schemas.plan import SINCE, STATE
+from ...schemas.units import Unit
+from ..data import Data
+from ..tables.columns import Columns
+from ..tables.sheet import Column, Cursor, Row, Sheet
+from ..widgets.panel import Empty
+from .trial import TrialPage
+
+
+def why_unknown(data: Data) -> str:
+    if data.whole.has_plan:
+        return "a filter on results can't say what is left"
+    return "no plan was found, so what is left is unknown"
+
+
+def unfinished_sheet(data: Data) -> Sheet | Empty:
+    """Running trials, the oldest first; then the ones that need looking into."""
+    order = pl.col(STATE).cast(pl.Enum(["running", "abandoned", "missing", "pending"]))
+    shown = ("id", "task", "config", "variant", "trial")
+    frame = collect(
+        data.scope.unfinished_trials.sort(order, SINCE, "id").select(
+            *shown, state=STATE, since=SINCE
+        )
+    )
+    if frame.is_empty():
+        return Empty(
+            "Nothing is running or left to run."
+            if data.scope.knows_plan
+            else f"Not shown: {why_unknown(data)}."
+        )
+    units = {**dict.fromkeys((*shown, "state"), Unit.TEXT), "trial": Unit.COUNT, "since": Unit.TIME}
+    make, timeout = Columns(frame, units, data.names), data.run.plan.timeout_seconds
+
+    def age(row: Row, width: int) -> Line:
+        if row["since"] is None:
+            return [Span(row["state"], "faint" if row["state"] == "pending" else "warn")]
+        seconds = max((datetime.now(UTC) - row["since"]).total_seconds(), 0)
+        if not timeout:
+            return [Span(activity.span_of(seconds))]
+        roles = (
+            "bad bold" if seconds > timeout else "warn" if seconds > 0.75 * timeout else "accent"
+        )
+        limit = Span(
+            " overdue" if seconds > timeout else f" of {numbers.seconds(timeout)}", "muted"
+        )
+        bar = activity.meter([(min(seconds, timeout), "━", roles)], timeout, max(width - 18, 0))
+        return spread([Span(activity.span_of(seconds).rjust(6), roles), limit], bar, width)
+
+    def describe(cursor: Cursor) -> Line:
+        return [Span(cursor.row["task"]), DOT, Span(_MEANINGS[cursor.row["state"]], "muted")]
+
+    columns = [
+        make.name("task"),
+        make.name("config", width=10),
+        make.name("variant", int(frame["variant"].n_unique() == 1), "muted"),
+        make.figure("trial", "#", roles="muted"),
+        Column("age", age, 24, 16, 60, sort="since"),
+    ]
+    running = frame["state"].eq("running").sum()
+    subtitle = [
+        Span(f"{running:,} running, {frame.height - running:,} more without a row", "muted")
+    ]
+    return Sheet(frame, units, ["id"], columns, TrialPage.from_list, describe, subtitle)
+
+
+_MEANINGS = {
+    "running": "enter follows its transcript",
+    "pending": "not started yet",
+    "abandoned": "its attempts are used up",
+    "missing": "marked done, but it has no row, so it is in no figure",
+}
