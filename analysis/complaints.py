@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from .scope import ARRIVAL, SOLVED
+from .scope import ARRIVAL, SOLVED, collect
 
 GIST = "_gist"
 """A trial's complaint on one line, without its ids, times and folders."""
@@ -72,7 +72,7 @@ def with_gist(trials: pl.DataFrame) -> pl.DataFrame:
     told = (
         trials.lazy().select("complaint").join(distinct, "complaint", "left", maintain_order="left")
     )
-    return trials.hstack(told.select(GIST, PATTERN).collect())
+    return trials.hstack(told.select(GIST, PATTERN).pipe(collect))
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,9 @@ class Printed:
         def lines(condition: pl.Expr) -> pl.DataFrame:
             texts = trials.lazy().filter(condition).select(_TEXT.explode().drop_nulls().unique())
             return (
-                texts.select(plain=without_ids(_TEXT).unique()).with_columns(shape=_SHAPE).collect()
+                texts.select(plain=without_ids(_TEXT).unique())
+                .with_columns(shape=_SHAPE)
+                .pipe(collect)
             )
 
         return Printed(lines(SOLVED & pl.col("failed_check").is_null()), lines(~SOLVED))
@@ -141,4 +143,4 @@ def complaints(trials: pl.DataFrame, printed: Printed) -> pl.Series:
         .then(pl.coalesce("error", "_best"))
     )
     joined = rows.join(best, on=ARRIVAL, how="left", maintain_order="left")
-    return joined.select(complaint=complaint).collect().to_series()
+    return joined.select(complaint=complaint).pipe(collect).to_series()

@@ -93,7 +93,7 @@ def _judged(records: pl.DataFrame, grading: Grading, first: int) -> pl.DataFrame
             _counted=~pl.col(EXCLUDED) & (score.is_not_null() | ungraded_fails),
         )
         .select(*COLUMNS, pl.exclude(*COLUMNS, "_passes"))
-        .collect()
+        .pipe(collect)
     )
 
 

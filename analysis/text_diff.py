@@ -2,8 +2,6 @@
 
 from collections.abc import Hashable, Sequence
 
-from rapidfuzz.distance import Indel, Levenshtein
-
 _CONTEXT = 3
 _LARGEST_TABLE = 10**9
 """The exact match keeps a bit for each pair of items: 125 MB at this size."""
@@ -14,6 +12,8 @@ def matches(left: Sequence[Hashable], right: Sequence[Hashable]) -> list[tuple[i
     """The indexes of a longest common subsequence. difflib takes minutes on repetitive input."""
     if not left or not right:
         return []
+    from rapidfuzz.distance import Indel, Levenshtein  # Not at the dashboard's start.
+
     numbers: dict[Hashable, int] = {}
     ours, theirs = (
         [numbers.setdefault(item, len(numbers)) for item in side] for side in (left, right)

@@ -66,8 +66,10 @@ class FilterBar(Vertical):
         self._refused = self._completed = self._chosen = None
         self._advise()
 
-    def on_input_changed(self) -> None:
-        self._advise()
+    def on_input_changed(self, message: Input.Changed) -> None:
+        # After a burst of keys, the changes are still queued when the last has been acted on.
+        if self.visible and message.value == self._field.value:
+            self._advise()
 
     def _is_cycling(self) -> bool:
         return (
