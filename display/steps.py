@@ -129,7 +129,7 @@ def counts(transcript: Transcript) -> Line:
     return [
         Span(plural(len(calls), "call"), "muted"),
         DOT,
-        Span(f"{plural(errors, 'error')} by one rule", "bad" if errors else "muted"),
+        Span(f"{plural(errors, 'error')} (one rule)", "bad" if errors else "muted"),
     ]
 
 

@@ -43,6 +43,7 @@ _COMPLAINING = re.compile(
 
 def call(tool: str, arguments: Any, seconds: float | None) -> Step:
     """A call that has no result yet."""
+    tool = tool.strip()
     fields: dict[str, Any] = as_dict(arguments) or ({"input": arguments} if arguments else {})
     try:
         orjson.dumps(fields)

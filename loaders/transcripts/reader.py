@@ -112,8 +112,8 @@ def _add_notes(dialect: Dialect, stray: list[int], meta: dict[str, Event]) -> No
     if dialect.unknown_events:
         kinds = ", ".join(f"{kind} ({n:,})" for kind, n in dialect.unknown_events.most_common(3))
         transcript.notes.append(f"Unknown events are kept as they are: {kinds}.")
-    if "cut_off" in meta:
-        transcript.notes.append("The document is cut off, or damaged part of the way in.")
+    if "damage" in meta:
+        transcript.notes.append(as_text(meta["damage"].get("note")))
     if start := meta.get("start"):
         transcript.cwd = (
             transcript.cwd or as_text(as_dict(start.get("invocation")).get("cwd")) or None

@@ -23,12 +23,12 @@ class Record(NamedTuple):
 
 
 def read_records(path: Path) -> Iterator[Record]:
-    document, is_cut_off = _whole_document(path)
+    document, damage = _whole_document(path)
+    if damage:
+        yield Record(1, "meta", {"event": "damage", "note": damage})
     if document:
         for each in as_list(document) or [document]:
             yield Record(1, "out", as_dict(each) or str(each))
-        if is_cut_off:
-            yield Record(1, "meta", {"event": "cut_off"})
         return
     with path.open("rb") as file:
         for batch in read_batches(file):
@@ -65,20 +65,19 @@ def _parse(text: bytes | str) -> Any:
             return None
 
 
-def _whole_document(path: Path) -> tuple[Any, bool]:
-    """What there is of a file that is one JSON value over many lines, and whether it is cut off."""
+def _whole_document(path: Path) -> tuple[Any, str]:
+    """What there is of a file that is one JSON value over many lines, and what is wrong with it."""
     with path.open("rb") as file:
         start = file.read(4096).removeprefix(BOM_UTF8)
     if not re.match(rb"\s*(?:\[\s*\{|\{\s*\n)", start):
-        return None, False
+        return None, ""
     content = path.read_bytes()
     if (document := _parse(content)) is not None:
-        return document, False
+        return document, ""
     from pydantic_core import from_json
 
     try:
-        return from_json(
-            content.removeprefix(BOM_UTF8).rstrip(), allow_partial="trailing-strings"
-        ), True
-    except ValueError:
-        return None, False
+        start = from_json(content.removeprefix(BOM_UTF8).rstrip(), allow_partial="trailing-strings")
+    except ValueError as error:
+        return None, f"It starts as a JSON document, but isn't one: {error}."
+    return start, "The document is cut off."

@@ -169,6 +169,10 @@ def test_a_cut_off_document_keeps_its_messages(read):
     )
 
 
+def test_an_invalid_document_names_the_place(read):
+    assert "trailing comma at line 3" in read(["[", '{"role": "user"},', "]"]).notes[-1]
+
+
 def test_arguments_nested_too_deeply_cost_only_themselves(read):
     events = as_lines(claude(("Tool", {"a": "DEEP"}), ("Bash", {"command": "ls"})))
     found = read([line.replace('"DEEP"', "[" * 1000 + "]" * 1000) for line in events])

@@ -175,10 +175,11 @@ async def test_help_the_palette_and_the_theme(small):
         assert user.app.theme == "light"
         await user.press("ctrl+p")
         await user.burst("frontier")
-        await user.pilot.pause(0.4)
+        await user.until(
+            lambda: "solve rate against" in user.text and "standings," not in user.text
+        )
         await user.press("enter")
-        await user.settle()
-        assert "Who beats whom" in user.text
+        await user.until("Who beats whom")
 
 
 async def test_a_run_that_cannot_be_read_ends_the_app_with_the_reason(tmp_path):

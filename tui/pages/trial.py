@@ -57,7 +57,7 @@ class TrialPage(ReaderPage):
         self.steps.wanted = wanted
         self._files = Outline("Files", self._file_items, id="files")
         self._files.is_absent = True
-        self._others = Table("Trials of this task", self._others_sheet, id="others")
+        self._others = Table("Task's trials", self._others_sheet, id="others")
         deck = Deck(self._evidence, self.steps, self._files, self._others)
         super().__init__(self._name_it(), self._facts, deck)
 
