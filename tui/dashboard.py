@@ -119,7 +119,8 @@ class Dashboard(Screen[None]):
     async def caught_up(self) -> None:
         """Waits, briefly, for what the last key asked for, so that the next key acts on it."""
         with suppress(TimeoutError):
-            await asyncio.wait_for(self.navigator.finished(ASKED), _LONGEST_KEY_DELAY)
+            async with asyncio.timeout(_LONGEST_KEY_DELAY):
+                await self.navigator.finished(ASKED)
 
     def _draw_chrome(self) -> None:
         data, crumbs = self.data, [page.crumb for page in self.navigator.stack]
