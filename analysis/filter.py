@@ -4,11 +4,12 @@ import math
 import operator
 import re
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 import polars as pl
 
 from ..schemas.errors import BenchviewError, nearest, resolve_name
+from ..schemas.values import in_utc
 from .filter_syntax import FilterError, Term, parse, quote
 from .scope import Scope
 
@@ -136,8 +137,7 @@ def _number(name: str, value: str) -> float:
 def _match_time(name: str, sign: str, value: str) -> pl.Expr:
     """A date without a time stands for the whole of that day, in UTC."""
     try:
-        start = datetime.fromisoformat(value)
-        start = start.astimezone(UTC) if start.tzinfo else start.replace(tzinfo=UTC)
+        start = in_utc(datetime.fromisoformat(value))
         end = start + (timedelta(days=1) if len(value) <= 10 else timedelta(milliseconds=1))
     except (ValueError, OverflowError):
         raise BenchviewError(

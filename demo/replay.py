@@ -13,13 +13,13 @@ from typing import Any
 import orjson
 
 from ..loaders.inside import inside
-from ..loaders.json_record import BadRecord, NotJson, parse_json
+from ..loaders.json_record import parse_or_none
 from ..loaders.notionbench import RESULTS, RETIRED
 from ..loaders.notionbench.side_files import ALERTS, RATE_WINDOW, RUN_STATE, SPEC
 from ..loaders.notionbench.trial_folders import TRANSCRIPT
-from ..loaders.values import as_dict, as_number, as_text, as_time
 from ..schemas.errors import BenchviewError
 from ..schemas.transcript import Missing
+from ..schemas.values import as_dict, as_number, as_text, as_time
 from .runs import claim_folder, stamp_of
 from .trial_folders import folder_name
 
@@ -163,10 +163,7 @@ class Replay:
 
 
 def _parsed(raw: bytes) -> dict[str, Any]:
-    try:
-        return as_dict(parse_json(raw))
-    except (NotJson, BadRecord):
-        return {}
+    return as_dict(parse_or_none(raw))
 
 
 def _trials(results: Path) -> Iterator[_Trial]:

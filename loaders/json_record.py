@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+import orjson
+
 if TYPE_CHECKING:
     from pydantic import BaseModel
     from pydantic_core import ErrorDetails
@@ -38,6 +40,21 @@ def parse_json(raw: bytes) -> Any:
         raise NotJson("JSON nested too deeply") from None
     except ValueError:
         raise NotJson("JSON with a number too long to read") from None
+
+
+def parse_quickly(text: bytes | str) -> Any:
+    """orjson where it can, and `parse_json` for what it refuses."""
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return parse_json(text.encode() if isinstance(text, str) else text)
+
+
+def parse_or_none(text: bytes | str) -> Any:
+    try:
+        return parse_quickly(text)
+    except (NotJson, BadRecord):
+        return None
 
 
 def validate(model: type[Model], value: Any) -> tuple[Model, list[str]]:

@@ -1,12 +1,13 @@
 """A NotionBench row, under the producer's own field names."""
 
 import math
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from .settings import NOISE
+from .values import in_utc
 
 
 def _refuse_flag(value: Any) -> Any:
@@ -28,10 +29,10 @@ def _flag_as_score(value: Any) -> Any:
     return float(value) if isinstance(value, bool) else value
 
 
-def _in_utc(time: datetime) -> datetime:
+def _believable(time: datetime) -> datetime:
     if not 1970 <= time.year < 9999:
         raise ValueError("should be a time after 1970")
-    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    return in_utc(time)
 
 
 MAX_NUMBER = 10**12
@@ -42,7 +43,7 @@ Name = Annotated[str, Field(min_length=1)]
 Count = Annotated[Annotated[int, Field(ge=0, lt=MAX_NUMBER)] | None, _NUMBER]
 Amount = Annotated[Annotated[float, Field(ge=0, lt=MAX_NUMBER)] | None, _NUMBER]
 Share = Annotated[Annotated[float, Field(ge=0, le=1)] | None, _NUMBER, BeforeValidator(_denoised)]
-Time = Annotated[datetime, AfterValidator(_in_utc)] | None
+Time = Annotated[datetime, AfterValidator(_believable)] | None
 
 
 class _Model(BaseModel):

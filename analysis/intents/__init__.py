@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, cast
 
+from ...schemas.values import as_dict
 from .labels import label_both
 from .resources import Resource, resources_in
 
@@ -69,7 +70,7 @@ def _facts(value: Any, path: str, *, is_view: bool) -> Iterator[str]:
 
 def _brief(item: Any) -> str:
     """What an item of an ordered array goes by."""
-    fields = cast(dict[str, Any], item) if isinstance(item, dict) else {}
+    fields = as_dict(item)
     for key in ("name", "value", "propertyId", "property"):
         if key in fields:
             return _brief(fields[key])

@@ -5,6 +5,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, cast
 
+from ...schemas.values import as_dict
+
 _REFERRING_KEYS = frozenset(
     {"propertyId", "property", "defaultTemplate", "calendarBy", "timelineBy", "timelineByEnd"}
 )
@@ -27,7 +29,7 @@ class Resource:
     @property
     def name(self) -> str:
         """Its own name or, for a page, the text of its title."""
-        properties = _as_dict(self.fields.get("properties"))
+        properties = as_dict(self.fields.get("properties"))
         titles = (properties[key] for key in properties if key.lower() in ("name", "title"))
         name = self.fields.get("name") or self.fields.get("title") or next(titles, "")
         return name if isinstance(name, str) else ""
@@ -40,9 +42,9 @@ class Resource:
 def resources_in(intents: list[Any]) -> list[Resource]:
     found: list[Resource] = []
     for intent in intents:
-        fields = _as_dict(intent) or {"value": intent}
+        fields = as_dict(intent) or {"value": intent}
         # A view can be declared by itself or inside its database: both come out the same.
-        if fields.get("type") == "view" and (view := _as_dict(fields.get("view"))):
+        if fields.get("type") == "view" and (view := as_dict(fields.get("view"))):
             _declare({**_omit(fields, "type", "view"), **view}, "view", None, found)
         else:
             _declare(fields, str(fields.get("type", "intent")), None, found)
@@ -65,13 +67,13 @@ def _declare(
             for item in items:
                 _declare(item, _KINDS.get(key, key), resource, found)
         elif kind == "page" and key == "properties" and isinstance(value, dict):
-            resource.fields[key] = {name: _plain(each) for name, each in _as_dict(value).items()}
+            resource.fields[key] = {name: _plain(each) for name, each in as_dict(value).items()}
         else:
             resource.fields[key] = value
 
 
 def _declares(value: Any) -> bool:
-    fields = _as_dict(value)
+    fields = as_dict(value)
     is_reference = fields.get("type") == "resourceId" or (
         fields.get("type") == "file" and "name" not in fields
     )
@@ -97,7 +99,7 @@ def _relabel(
     in_values: bool = False,
 ) -> Any:
     if isinstance(value, dict):
-        fields = _as_dict(value)
+        fields = as_dict(value)
         in_values = key == "properties" or fields.get("propertyType") == "relation"
         return {
             name: _relabel(each, name, labels, pages, in_values=in_values)
@@ -117,10 +119,6 @@ def _relabel(
     ):
         return labels[value]
     return _MENTION.sub(lambda mention: labels.get(mention[1] or mention[2], mention[0]), value)
-
-
-def _as_dict(value: Any) -> dict[str, Any]:
-    return cast(dict[str, Any], value) if isinstance(value, dict) else {}
 
 
 def _omit(fields: dict[str, Any], *keys: str) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 import polars as pl
 
 from ...schemas.evidence import LOCATOR
-from ..values import Event, as_text
+from ...schemas.values import Event, as_text
 
 Described = Mapping[str, Event]
 """What the side files say of each config."""

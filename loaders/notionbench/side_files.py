@@ -7,15 +7,14 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-import orjson
 import polars as pl
 
 from ...schemas.plan import SINCE, STATE, Alert, Plan
 from ...schemas.problem import Problem
 from ...schemas.trials import UTC_TIME, conform
-from ..json_record import BadRecord, NotJson, parse_json
+from ...schemas.values import Event, as_dict, as_int, as_list, as_number, as_text, as_time
+from ..json_record import BadRecord, NotJson, parse_quickly
 from ..stamp import Stamp, stamp
-from ..values import Event, as_dict, as_int, as_list, as_number, as_text, as_time
 from .identity import Described, identity
 
 SPEC, RUN_STATE, ALERTS, RATE_WINDOW = (
@@ -95,7 +94,7 @@ class SideFiles:
         try:
             if found.size > MAX_SIDE_FILE_BYTES:
                 raise BadRecord(f"larger than {MAX_SIDE_FILE_BYTES >> 20} MiB")
-            content = _parse(path.read_bytes())
+            content = parse_quickly(path.read_bytes())
             if not isinstance(content, dict):
                 raise BadRecord("not a JSON object")
         except (OSError, NotJson, BadRecord) as error:
@@ -123,13 +122,6 @@ class SideFiles:
             **identity(self._run, self.described, has=("trialDir",)),
         )
         return conform(planned.filter(pl.col("id").is_last_distinct()))
-
-
-def _parse(raw: bytes) -> Any:
-    try:
-        return orjson.loads(raw)
-    except orjson.JSONDecodeError:
-        return parse_json(raw)
 
 
 def _cells(cells: Event) -> Iterator[tuple[object, ...]]:

@@ -8,13 +8,13 @@ import polars as pl
 
 from ...schemas.evidence import LOCATOR, Trial, Workspace
 from ...schemas.transcript import Missing, Transcript
+from ...schemas.values import as_dict, as_list, as_text, as_time
 from ..inside import inside, read_text
 from ..json_record import BadRecord, NotJson, parse_json
 from ..lines import MAX_LINE_BYTES
 from ..stamp import stamp
 from ..transcripts.reader import read_transcript
 from ..transcripts.stream import unwrap
-from ..values import as_dict, as_list, as_text, as_time
 
 TRANSCRIPT = "transcript.jsonl"
 MANIFEST = "artifacts.json"

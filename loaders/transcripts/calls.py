@@ -8,7 +8,7 @@ import orjson
 
 from ...schemas import shell
 from ...schemas.transcript import Action, Kind, Result, Step, as_plain_text
-from ..values import as_dict, as_list
+from ...schemas.values import as_dict, as_list
 
 _TOOLS = {
     Action.SHELL: "bash shell sh terminal commandexecution execcommand executebash runcommand",

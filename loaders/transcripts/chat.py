@@ -5,8 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from ...schemas.transcript import Kind, Result, Step, Usage
+from ...schemas.values import Event, as_count, as_dict, as_list, as_text, content_text
 from ..json_record import BadRecord, NotJson, parse_json
-from ..values import Event, as_count, as_dict, as_list, as_text, content_text
 from .calls import call
 from .dialect import Dialect
 

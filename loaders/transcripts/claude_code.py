@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import astuple
 
 from ...schemas.transcript import Kind, Result, Step, Usage
-from ..values import Event, as_count, as_dict, as_list, as_number, as_text, content_text
+from ...schemas.values import Event, as_count, as_dict, as_list, as_number, as_text, content_text
 from .calls import call, finish
 from .dialect import Dialect
 

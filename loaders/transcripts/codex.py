@@ -1,7 +1,7 @@
 """Codex's `exec --json`."""
 
 from ...schemas.transcript import Kind, Step, Usage
-from ..values import Event, as_count, as_dict, as_int, as_list, as_text, content_text
+from ...schemas.values import Event, as_count, as_dict, as_int, as_list, as_text, content_text
 from .calls import call, finish
 from .dialect import Dialect
 

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import ClassVar
 
 from ...schemas.transcript import Kind, Step, Transcript
-from ..values import Event
+from ...schemas.values import Event
 
 
 class Dialect:

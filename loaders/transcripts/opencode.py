@@ -1,7 +1,7 @@
 """OpenCode's `run --format json`."""
 
 from ...schemas.transcript import Kind, Result, Usage
-from ..values import Event, as_count, as_dict, as_int, as_number, as_text, content_text
+from ...schemas.values import Event, as_count, as_dict, as_int, as_number, as_text, content_text
 from .calls import call, finish
 from .dialect import Dialect
 

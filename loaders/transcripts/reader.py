@@ -6,7 +6,7 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 
 from ...schemas.transcript import Missing, Transcript
-from ..values import Event, as_dict, as_list, as_number, as_text
+from ...schemas.values import Event, as_dict, as_list, as_number, as_text
 from .chat import Chat
 from .claude_code import ClaudeCode
 from .codex import Codex

@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import orjson
-
-from ..json_record import BadRecord, NotJson, parse_json
+from ...schemas.values import as_dict, as_list, as_number, as_text
+from ..json_record import parse_or_none
 from ..lines import MAX_LINE_BYTES, read_batches
-from ..values import as_dict, as_list, as_number, as_text
 
 
 class Record(NamedTuple):
@@ -40,7 +38,7 @@ def read_records(path: Path) -> Iterator[Record]:
 
 
 def unwrap(number: int, line: bytes) -> Record:
-    event = _parse(line)
+    event = parse_or_none(line)
     if not isinstance(event, dict):
         return Record(number, "out", line.decode("utf-8-sig", errors="replace").rstrip())
     fields = as_dict(event)
@@ -51,18 +49,8 @@ def unwrap(number: int, line: bytes) -> Record:
     seconds = None if milliseconds is None else max(milliseconds, 0) / 1000
     raw = as_text(fields.get("raw"))
     if stream == "out":
-        return Record(number, stream, as_dict(_parse(raw)) or raw, seconds)
+        return Record(number, stream, as_dict(parse_or_none(raw)) or raw, seconds)
     return Record(number, stream, fields if stream == "meta" else raw, seconds)
-
-
-def _parse(text: bytes | str) -> Any:
-    try:
-        return orjson.loads(text)
-    except orjson.JSONDecodeError:
-        try:
-            return parse_json(text.encode() if isinstance(text, str) else text)
-        except (NotJson, BadRecord):
-            return None
 
 
 def _whole_document(path: Path) -> tuple[Any, str]:
@@ -72,7 +60,7 @@ def _whole_document(path: Path) -> tuple[Any, str]:
     if not re.match(rb"\s*(?:\[\s*\{|\{\s*\n)", start):
         return None, ""
     content = path.read_bytes()
-    if (document := _parse(content)) is not None:
+    if (document := parse_or_none(content)) is not None:
         return document, ""
     from pydantic_core import from_json
 

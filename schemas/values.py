@@ -52,7 +52,11 @@ def _block_text(block: Any) -> str:
 
 def as_time(value: Any) -> datetime | None:
     try:
-        time = datetime.fromisoformat(as_text(value))
-        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+        return in_utc(datetime.fromisoformat(as_text(value)))
     except (ValueError, OverflowError):
         return None
+
+
+def in_utc(time: datetime) -> datetime:
+    """A time without a zone is taken to be in UTC."""
+    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
