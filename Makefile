@@ -20,6 +20,7 @@ bench: .venv/installed-dev
 	$(BIN)/python benchmarks/dashboard.py
 	$(BIN)/python benchmarks/transcripts.py
 	$(BIN)/python benchmarks/live.py
+	$(BIN)/python benchmarks/backtest.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -2,25 +2,37 @@
 
 import polars as pl
 
-_MACHINE_FAULT = (
-    r"(?i)ENOSPC|no space left on device|disk quota exceeded|ENOMEM|cannot allocate memory"
-    r"|EMFILE|too many open files|command not found|\bsh: (?:\d+: )?\S+: not found"
+from .scope import CONTROL
+
+CAUSES = ("wrong_answer", "cut_short", "machine", "never_ran")
+
+MACHINE_FAULT = "(?i)" + "|".join(
+    (
+        r"ENOSPC|no space left on device|disk (?:is )?full|disk quota exceeded",
+        r"read-only file system|ENOMEM|cannot allocate memory|OOM-?Kill|EMFILE|too many open files",
+        r"command not found|sh: (?:\d+: )?\S+: not found|executable file not found",
+        r"spawn \S+ ENOENT|not recognized as an internal or external command",
+        r"EAI_AGAIN|could not resolve host|temporary failure (?:in name resolution|resolving)",
+        r"cannot connect to the docker daemon",
+    )
 )
-_CUT_SHORT = ("timeout", "rate_limited")
+"""What no answer can cause. A refused connection is not here: the agent's server may be down."""
+_CUT_SHORT = r"(?i)time_?out|timed.out|limit|exceeded"
 
 
 def cause() -> pl.Expr:
-    """`never_ran`, `machine`, `cut_short` or `wrong_answer`; null unless the trial is unsolved."""
-    outcome = pl.col("outcome")
-    did_nothing = (pl.col("tool_calls") == 0) & (pl.col("tokens").fill_null(0) == 0)
+    """One of the `CAUSES`; null unless the trial is unsolved."""
+    outcome, calls, tokens = pl.col("outcome"), pl.col("tool_calls"), pl.col("tokens")
+    did_nothing = (pl.coalesce(calls, tokens) == 0) & (tokens.fill_null(0) == 0) & ~CONTROL
+    is_faulty = pl.any_horizontal(pl.col("complaint", "error").str.contains(MACHINE_FAULT))
     return (
         pl.when(outcome.is_in(["solved", "excluded"]))
         .then(None)
         .when(did_nothing | (pl.col("status") == "spawn_error"))
         .then(pl.lit("never_ran"))
-        .when((outcome == "ungraded") | pl.col("complaint").str.contains(_MACHINE_FAULT))
+        .when((outcome == "ungraded") | is_faulty)
         .then(pl.lit("machine"))
-        .when(pl.col("status").is_in(_CUT_SHORT))
+        .when(pl.col("status").str.contains(_CUT_SHORT))
         .then(pl.lit("cut_short"))
         .otherwise(pl.lit("wrong_answer"))
     )

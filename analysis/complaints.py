@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from .causes import MACHINE_FAULT
 from .scope import ARRIVAL, SOLVED, collect
 
 GIST = "_gist"
@@ -30,11 +31,11 @@ _RANDOM_PARTS = (
     (r"\b(?:\w+_)?[A-Za-z]*(?:[0-9]+[A-Za-z]+){2,}[0-9]*\b", "<id>"),
 )
 _NUMBER = r"-?\d+(?:[.,]\d+)*"
-_FAILURE_WORDS = (
+FAILURE_WORDS = (
     r"(?i)\b(?:fail\w*|\w*errors?|\w*exception|threw|(?:un)?expected|missing|mismatch\w*|differs?"
     r"|wrong|invalid|incorrect|cannot|can't|unable|no|not|never|timed out|assert\w*|refused)\b"
 )
-_THARRIVALN = r"\n\s*([\w.]*(?:Error|Exception)\b(?:[^\n]*[\[{]\n(?s:.{0,120})|[^\n]*))"
+_THROWN = r"\n\s*([\w.]*(?:Error|Exception)\b(?:[^\n]*[\[{]\n(?s:.{0,120})|[^\n]*))"
 
 
 def without_ids(text: pl.Expr) -> pl.Expr:
@@ -56,7 +57,7 @@ _SHAPE = without_numbers(pl.col("plain"))
 def gist(text: pl.Expr) -> pl.Expr:
     """A diagnostic on one line: of a stack trace, the first line and the error thrown."""
     first = text.str.extract(r"^([^\n]*)")
-    thrown = text.str.extract(_THARRIVALN)
+    thrown = text.str.extract(_THROWN)
     return pl.coalesce(first + " … " + thrown, text).str.replace_all(r"\s+", " ")
 
 
@@ -113,16 +114,17 @@ class Printed:
 def complaints(trials: pl.DataFrame, printed: Printed) -> pl.Series:
     """For each unsolved trial, the diagnostic that best explains it.
 
-    What flawless trials print too is context and is never chosen. Among the rest, a line of a new
-    shape beats one that only has other numbers, a line that words a failure beats one that
-    doesn't, a heading comes after what it heads, and the earliest wins a tie, as later ones tend
-    to follow from it.
+    What flawless trials print too is context and is never chosen. Among the rest, a fault of the
+    machine comes first. Then a line of a new shape beats one that only has other numbers, a line
+    that words a failure beats one that doesn't, a heading comes after what it heads, and the
+    earliest wins a tie, as later ones tend to follow from it.
     """
     rows = trials.lazy()
     text, plain, shape, context = _TEXT, pl.col("plain"), _SHAPE, printed.context
     merit = (
-        4 * ~shape.is_in(context["shape"].implode())
-        + 2 * plain.str.contains(_FAILURE_WORDS)
+        16 * text.str.contains(MACHINE_FAULT)
+        + 4 * ~shape.is_in(context["shape"].implode())
+        + 2 * plain.str.contains(FAILURE_WORDS)
         - 3 * plain.str.ends_with(":").cast(pl.Int32)
     )
     best = (

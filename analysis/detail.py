@@ -10,7 +10,7 @@ from ..schemas.errors import BenchviewError
 from ..schemas.evidence import Trial
 from .checks import STATE, a_row_per_check
 from .filter import apply_filter
-from .scope import ROW, SOLVED, Scope, collect
+from .scope import CONTROL, ROW, SOLVED, Scope, collect
 
 Check = tuple[str, float | None, str | None]
 """Its name, score and state."""
@@ -31,6 +31,8 @@ def detail_of(scope: Scope, trial_id: str) -> Detail | None:
         itself = scope.everything.slice(index, 1)
     elif (index := scope.unfinished["id"].index_of(trial_id)) is not None:
         itself = scope.unfinished.slice(index, 1).with_columns(outcome=plan.STATE)
+    elif (index := scope.retired()["id"].index_of(trial_id)) is not None:
+        itself = scope.retired().slice(index, 1)
     else:
         return None
     checks = collect(a_row_per_check(itself.lazy()).select("check", "_check_score", STATE))
@@ -40,7 +42,9 @@ def detail_of(scope: Scope, trial_id: str) -> Detail | None:
 def find_trial(scope: Scope, wanted: str) -> Detail:
     """The one trial that an id, the end of an id, or a filter names."""
     wanted = wanted.encode(errors="replace").decode()
-    ids = pl.col("id")
+    ids, scope = pl.col("id"), scope.with_controls()
+    if "::retired-" in wanted and (retired := detail_of(scope, wanted)):
+        return retired
     found = scope.narrow((ids == wanted) | ids.str.ends_with(f"::{wanted}"))
     if not found.size and "::" in wanted:
         found = scope.narrow(ids.str.contains(wanted, literal=True))
@@ -62,4 +66,4 @@ def contrasts(scope: Scope, trial: Trial) -> pl.DataFrame:
         (pl.col("outcome") == "failed") if trial["outcome"] == "solved" else SOLVED,
     )
     unlike = [pl.col(name).ne_missing(pl.lit(trial[name])) for name in likeness]
-    return collect(others.sort(*unlike, ROW))
+    return collect(others.sort(CONTROL, *unlike, ROW))

@@ -2,16 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import polars as pl
 
 from ..schemas.plan import SINCE, STATE, Plan
 from ..schemas.run import Run
 from ..schemas.settings import NOISE, Grading
-from ..schemas.trials import COLUMNS, EXCLUDED, UNGRADED_FAILS, UTC_TIME
+from ..schemas.trials import COLUMNS, EXCLUDED, RETIREMENT, UNGRADED_FAILS, UTC_TIME
 from .causes import cause
 from .complaints import Printed, complaints, with_gist
-from .scope import ARRIVAL, CELL, CELL_COLUMNS, CLUSTER, COUNTED, ROW, Scope, collect
+from .reviews import REVIEW_REASON, with_reviews
+from .scope import (
+    ARRIVAL,
+    CELL,
+    CELL_COLUMNS,
+    CLUSTER,
+    CONTROL,
+    CONTROLS,
+    COUNTED,
+    ROW,
+    Scope,
+    collect,
+)
 
 EXPLANATIONS = frozenset({"cause", "complaint"})
 """The columns that cost a pass over all diagnostics."""
@@ -23,9 +36,10 @@ _TOLD_BY_ROWS = {"config": ("label", "harness", "model", "effort"), "task": ("su
 def grade(run: Run, grading: Grading, *, explain: bool = True) -> Scope:
     """With `explain` off, the `EXPLANATIONS` are left null."""
     trials = _judged(run.records, grading, 0)
-    if explain:
-        trials = _explained(trials, Printed.by(trials))
-    return _planned(_numbered(trials), grading, run.plan)
+    printed = Printed.by(trials if explain else trials.clear())
+    return _scope(
+        _numbered(_explained(trials, printed) if explain else trials), run, grading, printed
+    )
 
 
 @dataclass(frozen=True)
@@ -43,7 +57,7 @@ class Graded:
         trials = _judged(run.records, grading, 0)
         printed = Printed.by(trials)
         trials = _numbered(_explained(trials, printed).sort(order))
-        return Graded(run, grading, order, _planned(trials, grading, run.plan), printed)
+        return Graded(run, grading, order, _scope(trials, run, grading, printed), printed)
 
     def updated(self, run: Run) -> "Graded":
         trials, printed, known = self.scope.everything, self.printed, self.run.records
@@ -55,10 +69,12 @@ class Graded:
             if printed.is_changed_by(news):
                 return Graded.afresh(run, self.grading, self.order)
             printed += news
-            both = pl.concat([trials.drop(ROW, CELL, CLUSTER), _explained(added, printed)])
+            both = pl.concat(
+                [trials.drop(ROW, CELL, CLUSTER, REVIEW_REASON), _explained(added, printed)]
+            )
             trials = _numbered(both.sort(self.order))
         return replace(
-            self, run=run, scope=_planned(trials, self.grading, run.plan), printed=printed
+            self, run=run, scope=_scope(trials, run, self.grading, printed), printed=printed
         )
 
 
@@ -75,7 +91,8 @@ def _judged(records: pl.DataFrame, grading: Grading, first: int) -> pl.DataFrame
         records.lazy()
         .with_row_index(ARRIVAL, first)
         .with_columns(
-            *(pl.lit(None, pl.String).alias(name) for name in EXPLANATIONS),
+            *(pl.lit(None, pl.String).alias(name) for name in (*EXPLANATIONS, "review")),
+            _control=pl.col("config").str.contains(f"(?i)^(?:{'|'.join(CONTROLS)})$"),
             outcome=pl.when(EXCLUDED)
             .then(pl.lit("excluded"))
             .when(score.is_null())
@@ -109,12 +126,27 @@ def _numbered(trials: pl.DataFrame) -> pl.DataFrame:
     return collect(trials.lazy().with_row_index(ROW).with_columns(numbers)).rechunk()
 
 
-def _planned(graded: pl.DataFrame, grading: Grading, plan: Plan) -> Scope:
-    """The graded trials, beside those that the plan still lacks a row for."""
+def _scope(trials: pl.DataFrame, run: Run, grading: Grading, printed: Printed) -> Scope:
+    trials = with_reviews(trials, run.notes)
+    none_retired = trials.clear().hstack(pl.DataFrame(schema=RETIREMENT))
+
+    @cache
+    def retired() -> pl.DataFrame:
+        if run.retired.is_empty():
+            return none_retired
+        judged = _judged(run.retired, grading, 0)
+        graded = _numbered(_explained(judged, printed + Printed.by(judged)))
+        return pl.concat([none_retired, graded], how="diagonal_relaxed")
+
+    k, unfinished = grading.k or _usual_cell_size(trials), _unfinished(trials, run.plan)
+    return Scope(trials, k, unfinished, run.plan, retired, printed.context["shape"], run.notes)
+
+
+def _unfinished(graded: pl.DataFrame, plan: Plan) -> pl.DataFrame:
+    """The trials that the plan still lacks a row for."""
     unknown = pl.lit(None, pl.String).alias(STATE), pl.lit(None, UTC_TIME).alias(SINCE)
     unfinished = graded.clear().with_columns(unknown)
-    has_plan = not plan.trials.is_empty()
-    if has_plan:
+    if not plan.trials.is_empty():
         done = graded.lazy().select("id")
         waiting = collect(plan.trials.lazy().join(done, "id", "anti", maintain_order="left"))
         # Rows know better than the plan what a config is called and what a task is about.
@@ -122,10 +154,10 @@ def _planned(graded: pl.DataFrame, grading: Grading, plan: Plan) -> Scope:
             known = graded.lazy().group_by(key).agg(pl.col(told).last())
             waiting = collect(waiting.lazy().update(known, on=key, maintain_order="left"))
         unfinished = pl.concat([unfinished, waiting], how="diagonal_relaxed")
-    return Scope(graded, grading.k or _usual_cell_size(graded), unfinished, has_plan)
+    return unfinished
 
 
 def _usual_cell_size(trials: pl.DataFrame) -> int:
     """The commonest size, and the smaller on a tie, since that leaves fewer cells out."""
-    sizes = trials.lazy().filter(COUNTED).group_by(CELL).len()
+    sizes = trials.lazy().filter(COUNTED, ~CONTROL).group_by(CELL).len()
     return collect(sizes.select(pl.col("len").mode().min())).item() or 1

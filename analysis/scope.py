@@ -1,19 +1,26 @@
 """The graded trials that a view is asked about."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import polars as pl
 
 from ..schemas.calls import CALLS
 from ..schemas.errors import resolve_name
-from ..schemas.plan import KNOWN_AHEAD
+from ..schemas.notes import Note
+from ..schemas.plan import KNOWN_AHEAD, Plan
 from ..schemas.trials import EVIDENCE
 
 COUNTED = pl.col("_counted")
 """In the rates: not excluded, and graded unless ungraded trials count as failures."""
 SOLVED = pl.col("_solved")
 UNSOLVED = COUNTED & ~SOLVED
+CONTROL = pl.col("_control")
+"""Of a config that tests the grader, and is no contestant."""
+CONTROLS = {"oracle": True, "foil": False, "null": False, "nop": False}
+"""Their names, and whether each must pass."""
 ROW = "_row"
 """A trial's place among all of the run's."""
 ARRIVAL = "_arrival"
@@ -39,17 +46,36 @@ class Scope:
     k: int
     unfinished: pl.DataFrame
     """All planned trials that have no row: the same columns, `STATE` and `SINCE`."""
-    has_plan: bool
+    plan: Plan
+    retired: Callable[[], pl.DataFrame]
+    """All retired trials, graded when first asked for: the same columns and the `RETIREMENT`."""
+    context: pl.Series
+    """The shapes of the lines that flawless trials print."""
+    notes: tuple[Note, ...]
     conditions: tuple[pl.Expr, ...] = ()
     mask: pl.Series | None = None
+    keeps_controls: bool = False
     calls: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=CALLS))
     """Empty until the transcripts have been scanned."""
+
+    @cached_property
+    def _kept(self) -> pl.Series | None:
+        """Controls are left out, unless they are all that was asked for."""
+        controls = self.everything["_control"]
+        if self.keeps_controls or not controls.any():
+            return self.mask
+        contestants = ~controls if self.mask is None else self.mask & ~controls
+        return contestants if contestants.any() else self.mask
 
     @property
     def trials(self) -> pl.LazyFrame:
         """Lazy, so that a query pays to filter only the columns that it reads."""
         frame = self.everything.lazy()
-        return frame if self.mask is None else frame.filter(self.mask)
+        return frame if self._kept is None else frame.filter(self._kept)
+
+    @property
+    def has_plan(self) -> bool:
+        return not self.plan.trials.is_empty()
 
     @property
     def knows_plan(self) -> bool:
@@ -64,8 +90,12 @@ class Scope:
         return self.unfinished.lazy().filter(pl.lit(True), *self.conditions)
 
     @property
+    def retired_trials(self) -> pl.LazyFrame:
+        return self.retired().lazy().filter(pl.lit(True), *self.conditions)
+
+    @property
     def size(self) -> int:
-        return self.everything.height if self.mask is None else int(self.mask.sum())
+        return self.everything.height if self._kept is None else int(self._kept.sum())
 
     @property
     def columns(self) -> list[str]:
@@ -80,3 +110,10 @@ class Scope:
         mask = collect(self.everything.lazy().select(condition.fill_null(False))).to_series()
         mask = mask if self.mask is None else self.mask & mask
         return replace(self, mask=mask, conditions=(*self.conditions, condition))
+
+    def unfiltered(self) -> Self:
+        return replace(self, mask=None, conditions=())
+
+    def with_controls(self) -> Self:
+        """For lists of trials, as opposed to figures about them."""
+        return replace(self, keeps_controls=True)

@@ -9,29 +9,37 @@ import polars as pl
 from ..analysis import views
 from ..analysis.filter import apply_filter
 from ..analysis.grading import grade
+from ..analysis.triage import Triage
 from ..loaders.runs import load_runs
 from ..schemas.errors import BenchviewError, resolve_name
 from ..schemas.problem import Problem
 from ..schemas.run import Run
-from ..schemas.settings import Grading, Ungraded
+from ..schemas.settings import Grading, Opening, Ungraded, WhatIf
 from .finding import search_trials
 from .query import Query, split_names
 
-__all__ = ["VIEWS", "BenchviewError", "Problem", "Run", "load", "search", "view"]
+__all__ = ["VIEWS", "BenchviewError", "Problem", "Run", "load", "search", "triage", "view"]
 
 VIEWS: tuple[str, ...] = tuple(views.VIEWS)
 """The names that `view` takes."""
 
 
-def load(path: str | os.PathLike[str], *more: str | os.PathLike[str]) -> Run:
+def load(
+    path: str | os.PathLike[str],
+    *more: str | os.PathLike[str],
+    notes: str | os.PathLike[str] | None = None,
+) -> Run:
     """Read a run, or several as one.
 
     A path is a run folder, a results file, a `latest` link, or a folder of runs, whose newest is
-    read. Rows that can't be read are listed in the run's `problems`.
+    read. Rows that can't be read are listed in the run's `problems`. `notes` is a file of
+    verdicts, to be read beside the run's own.
 
     Raises `BenchviewError` if a path is missing or holds nothing readable.
     """
-    return load_runs([Path(each) for each in (path, *more)])
+    return load_runs(
+        Opening([Path(each) for each in (path, *more)], Path(notes) if notes else None)
+    )
 
 
 def view(
@@ -45,6 +53,7 @@ def view(
     threshold: float = 1.0,
     ungraded: Ungraded | None = None,
     x: str = "cost",
+    what_if: WhatIf | None = None,
 ) -> pl.DataFrame:
     """One of the `VIEWS` of a run. The arguments mean what `benchview report`'s options do.
 
@@ -54,7 +63,12 @@ def view(
     """
     chosen = views.VIEWS[resolve_name("view", name, VIEWS)]
     query = Query(
-        chosen, split_names(by), where, split_names(sort), x, Grading(threshold, ungraded, k)
+        chosen,
+        split_names(by),
+        where,
+        split_names(sort),
+        x,
+        Grading(threshold, ungraded, k, what_if),
     )
     return query.answer(query.scope_in(run))
 
@@ -62,3 +76,9 @@ def view(
 def search(run: Run, text: str, *, where: str = "") -> pl.DataFrame:
     """The trials whose diagnostics or transcript hold `text`, in any letter case."""
     return search_trials(run, apply_filter(grade(run, Grading()), where), text, lambda share: None)
+
+
+def triage(run: Run, *, where: str = "", threshold: float = 1.0) -> pl.DataFrame:
+    """The run's findings, most urgent first. `where` keeps those that have a matching trial."""
+    scope = grade(run, Grading(threshold))
+    return Triage(scope).within(apply_filter(scope, where))

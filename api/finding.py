@@ -32,7 +32,7 @@ def search_trials(run: Run, scope: Scope, text: str, progress: Progress) -> pl.D
     """A row for each trial's diagnostics, and each transcript, that holds the text in any case."""
     if not 0 < len(text.strip()) <= MAX_SEARCH_LENGTH:
         raise BenchviewError(f"a search takes from 1 to {MAX_SEARCH_LENGTH:,} characters")
-    text = text.encode(errors="replace").decode()
+    text, scope = text.encode(errors="replace").decode(), scope.with_controls()
     said = pl.concat_list(pl.col("diagnostics").fill_null([]), "error").list.drop_nulls()
     holds = pl.element().str.contains(f"(?i){pl.escape_regex(text)}")
     diagnosed = scope.trials.select("id", said=said.list.filter(holds)).filter(

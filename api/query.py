@@ -9,6 +9,8 @@ from ..analysis.caveats import partly_known, uneven_tasks
 from ..analysis.filter import apply_filter, columns_read
 from ..analysis.grading import EXPLANATIONS, grade
 from ..analysis.scope import Scope
+from ..analysis.triage import Triage
+from ..analysis.triage.what_if import as_judged
 from ..analysis.view import View
 from ..loaders.jsonl import Progress
 from ..loaders.scan import scan_calls
@@ -28,7 +30,9 @@ class Query:
     def scope_in(self, run: Run, progress: Progress = lambda share: None) -> Scope:
         named = columns_read(self.where) | {column.lower() for column in self.by}
         explain = self.view.explains or not EXPLANATIONS.isdisjoint(named)
-        scope = apply_filter(grade(run, self.grading, explain=explain), self.where)
+        what_if = self.grading.what_if
+        graded = grade(run, self.grading, explain=explain or bool(what_if))
+        scope = apply_filter(as_judged(Triage(graded), what_if), self.where)
         if self.view.reads_calls:
             return replace(scope, calls=scan_calls(run, scope.trials, progress))
         return scope

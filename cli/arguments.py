@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ..schemas.errors import BenchviewError, nearest
-from ..schemas.settings import Grading
+from ..schemas.notes import VERDICTS
+from ..schemas.settings import WHAT_IFS, Grading, Opening
 
 _LATEST = Path("results/latest")
 _PATH_HELP = (
     "a run folder, a results file, a 'latest' link or a folder of runs; default: results/latest"
 )
 _FILTER_HELP = "keep the trials that match, such as 'harness=codex surface=workers,cli cost>0.5'"
+_UNSET = ("paths", "where", "k", "ungraded", "what_if", "notes")
 
 
 class _Parser(ArgumentParser):
@@ -25,6 +27,8 @@ class _Parser(ArgumentParser):
             formatter_class=RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
+        # For the commands that lack these options.
+        self.set_defaults(threshold=1.0, **dict.fromkeys(_UNSET))
 
     def error(self, message: str) -> NoReturn:
         raise BenchviewError(f"{message} (see '{self.prog} --help')")
@@ -38,15 +42,34 @@ class _Version(Action):
         parser.exit()
 
 
+def _add_paths(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", metavar="PATH", type=Path, nargs="*", help=_PATH_HELP)
+
+
+def _add_filter(parser: ArgumentParser) -> None:
+    parser.add_argument("--where", metavar="FILTER", action="append", help=_FILTER_HELP)
+
+
 def _add_trial_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--where", metavar="FILTER", action="append", default=[], help=_FILTER_HELP)
+    _add_filter(parser)
     parser.add_argument(
         "--k", type=int, help="the k of pass^k; default: the run's most common number of repeats"
     )
-    _add_grading_options(parser)
+    parser.add_argument(
+        "--what-if",
+        choices=WHAT_IFS,
+        help="apply verdicts: trials hit by a grader bug pass, or their tasks drop out",
+    )
+    _add_reading_options(parser)
 
 
-def _add_grading_options(parser: ArgumentParser) -> None:
+def _add_reading_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--notes",
+        metavar="FILE",
+        type=Path,
+        help="keep verdicts in this file, as for a run that is read-only",
+    )
     parser.add_argument(
         "--threshold", type=float, default=1.0, help="the lowest score that is solved; default: 1"
     )
@@ -85,7 +108,7 @@ def _dashboard() -> ArgumentParser:
         "Explore AI-agent benchmark runs. With no command, opens the dashboard.",
         f"commands (each takes --help):\n{listed}",
     )
-    parser.add_argument("paths", metavar="PATH", type=Path, nargs="*", help=_PATH_HELP)
+    _add_paths(parser)
     _add_dashboard_options(parser)
     parser.add_argument(
         "--version", action=_Version, nargs=0, default=SUPPRESS, help="print the version and exit"
@@ -98,7 +121,7 @@ def _report() -> ArgumentParser:
 
     listed = "\n".join(f"  {name:<12}{view.about}" for name, view in VIEWS.items())
     parser = _Parser("report", "Print one view of a run.", f"views:\n{listed}")
-    parser.add_argument("paths", metavar="PATH", type=Path, nargs="*", help=_PATH_HELP)
+    _add_paths(parser)
     parser.add_argument("--view", metavar="NAME", default="summary", help="default: summary")
     parser.add_argument(
         "--by", metavar="COL,COL", action="append", default=[], help="group by these trial columns"
@@ -129,9 +152,8 @@ def _show() -> ArgumentParser:
         "after a transcript file, a second file",
     )
     parser.add_argument("--full", action="store_true", help="unfold every step")
-    _add_grading_options(parser)
+    _add_reading_options(parser)
     _add_format(parser)
-    parser.set_defaults(where=[], k=None)
     return parser
 
 
@@ -148,6 +170,38 @@ def _search() -> ArgumentParser:
     return parser
 
 
+def _triage() -> ArgumentParser:
+    parser = _Parser(
+        "triage",
+        "Print what points at a broken grader or machine, most urgent first.",
+        "Exits with 1 while a suspect is open. 'benchview note' closes one.",
+    )
+    _add_paths(parser)
+    parser.add_argument(
+        "--follow",
+        action="store_true",
+        help="go on to print each new finding; json is then an object a line",
+    )
+    _add_filter(parser)
+    _add_reading_options(parser)
+    _add_format(parser)
+    return parser
+
+
+def _note() -> ArgumentParser:
+    listed = "\n".join(f"  {verdict:<16}{meaning}" for verdict, meaning in VERDICTS.items())
+    parser = _Parser(
+        "note", "Record a verdict on a task's failures, or on one trial.", f"verdicts:\n{listed}"
+    )
+    _add_paths(parser)
+    parser.add_argument("--task", help="the task whose suspects it settles")
+    parser.add_argument("--trial", metavar="ID", help="one trial, named as for 'show'")
+    parser.add_argument("--verdict", type=str.lower, choices=VERDICTS, metavar="V", required=True)
+    parser.add_argument("--reason", metavar="TEXT", default="", help="why, for whoever reads it")
+    _add_reading_options(parser)
+    return parser
+
+
 def _replay() -> ArgumentParser:
     parser = _Parser("replay", "Write a finished run again, in the order that it happened.")
     parser.add_argument("path", metavar="PATH", type=Path, help="the finished run")
@@ -159,7 +213,6 @@ def _replay() -> ArgumentParser:
         default=300,
         help="times as fast as it ran; default: 300",
     )
-    parser.set_defaults(where=[], k=None, threshold=1.0, ungraded=None)
     return parser
 
 
@@ -184,6 +237,8 @@ COMMANDS: dict[str, tuple[str, Callable[[], ArgumentParser]]] = {
     "report": ("print one view of a run", _report),
     "show": ("print one trial, or two side by side", _show),
     "search": ("find a text in diagnostics and transcripts", _search),
+    "triage": ("tell a broken grader from a failing agent", _triage),
+    "note": ("record a verdict on a task or a trial", _note),
     "replay": ("write a finished run again as if it were running", _replay),
     "demo": ("open the dashboard on generated runs", _demo),
 }
@@ -200,9 +255,11 @@ def parse_arguments(argv: Sequence[str]) -> Namespace:
     # The intermixed parser would take what follows "--" for options.
     arguments = parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words)
     arguments.command = command
-    arguments.paths = getattr(arguments, "paths", None) or [_LATEST]
-    arguments.where = " ".join(arguments.where)
-    arguments.grading = Grading(arguments.threshold, arguments.ungraded, arguments.k)
+    arguments.opening = Opening(arguments.paths or [_LATEST], arguments.notes)
+    arguments.where = " ".join(arguments.where or ())
+    arguments.grading = Grading(
+        arguments.threshold, arguments.ungraded, arguments.k, arguments.what_if
+    )
     return arguments
 
 

@@ -10,7 +10,7 @@ from .messages import warn_of
 
 
 def run(arguments: Namespace, pane: int = 1) -> int:
-    for path in arguments.paths:
+    for path in arguments.opening.paths:
         existing(path)
     # Textual reads keys from stdin and draws on stderr.
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
@@ -19,7 +19,7 @@ def run(arguments: Namespace, pane: int = 1) -> int:
     gc.disable()
     from ..tui.app import Benchview
 
-    app = Benchview(arguments.paths, arguments.grading, arguments.where, arguments.theme, pane)
+    app = Benchview(arguments.opening, arguments.grading, arguments.where, arguments.theme, pane)
     if refusal := app.run():
         raise refusal
     warn_of(app.problems)

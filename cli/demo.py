@@ -3,6 +3,7 @@
 from argparse import Namespace
 from collections.abc import Generator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event, Thread
@@ -28,7 +29,7 @@ def run(arguments: Namespace) -> int:
     with TemporaryDirectory(prefix="benchview-demo-") as folder:
         runs, live = Path(folder, "runs"), Path(folder, "live", "demo-live")
         write_demo(runs, arguments.seed, arguments.transcripts)
-        arguments.paths = [live if arguments.live else runs]
+        arguments.opening = replace(arguments.opening, paths=[live if arguments.live else runs])
         if not arguments.live:
             return dashboard.run(arguments)
         with _replaying(runs / MAIN.name, live):

@@ -6,6 +6,7 @@ from threading import Event
 from ..demo.replay import Replay
 from ..display.numbers import plural
 from ..schemas.errors import BenchviewError
+from ..schemas.settings import Opening
 from .messages import warn
 from .runs import open_runs
 
@@ -13,7 +14,7 @@ from .runs import open_runs
 def run(arguments: Namespace) -> int:
     if not 0 < arguments.speed <= 1e12:
         raise BenchviewError(f"speed must be above 0 and at most 1e12, not {arguments.speed}")
-    replay = Replay(open_runs([arguments.path]).paths[0], arguments.out)
+    replay = Replay(open_runs(Opening([arguments.path])).paths[0], arguments.out)
     warn(f"replaying {plural(len(replay.trials), 'row')} into {arguments.out}")
     replay.play(arguments.speed, Event())
     warn("replayed to the end")

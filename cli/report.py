@@ -2,7 +2,6 @@
 
 import sys
 from argparse import Namespace
-from dataclasses import replace
 
 from ..analysis.caveats import transcript_coverage
 from ..analysis.filter import why_empty
@@ -10,6 +9,7 @@ from ..analysis.views import VIEWS
 from ..api.query import Query, split_names
 from ..display.tables import natural_width
 from ..schemas.errors import resolve_name
+from ..schemas.settings import WHAT_IFS
 from .messages import progress_line, warn, warn_of
 from .output import print_frame, terminal_width
 from .runs import open_runs
@@ -19,7 +19,7 @@ def run(arguments: Namespace) -> int:
     view = VIEWS[resolve_name("view", arguments.view, VIEWS)]
     by, sort = split_names(arguments.by), split_names(arguments.sort)
     query = Query(view, by, arguments.where, sort, arguments.x, arguments.grading)
-    loaded = open_runs(arguments.paths, plan_will_do=view.reads_plan)
+    loaded = open_runs(arguments.opening, plan_will_do=view.reads_plan)
     with progress_line("reading transcripts") as progress:
         scope = query.scope_in(loaded, progress)
     frame = query.answer(scope)
@@ -29,12 +29,14 @@ def run(arguments: Namespace) -> int:
         query.caveats(scope) if arguments.format in ("table", "md") or sys.stderr.isatty() else []
     )
     if not scope.size and frame.is_empty():
-        whole = replace(scope, mask=None, conditions=())
-        notes = [f"nothing to show: {why_empty(whole, arguments.where)}"]
+        notes = [f"nothing to show: {why_empty(scope.unfiltered(), arguments.where)}"]
     elif view.reads_calls:
         notes = [transcript_coverage(scope)]
     elif frame.is_empty():
         notes = [f"nothing to show: these trials have no {view.name}"]
+
+    if what_if := arguments.grading.what_if:
+        notes.append(f"what-if is on ({WHAT_IFS[what_if]}): these are not the run's own figures")
 
     width = terminal_width() if arguments.format == "table" else None
     if width and view.brief and natural_width(frame, units) > width:

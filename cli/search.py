@@ -20,7 +20,7 @@ def run(arguments: Namespace) -> int:
             raise BenchviewError(
                 f"{path}: is a transcript, and search takes a run; try 'show --full'"
             )
-    loaded = open_runs(arguments.paths)
+    loaded = open_runs(arguments.opening)
     scope = apply_filter(grade(loaded, arguments.grading), arguments.where)
     with progress_line("reading transcripts") as progress:
         found = search_trials(loaded, scope, arguments.text, progress)

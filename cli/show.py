@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -51,7 +52,7 @@ def _subjects(arguments: Namespace) -> list[Subject]:
         raise BenchviewError("show takes one or two trials, or one or two transcript files")
     if are_files:
         return [open_file(Path(path)) for path in (first, *rest)]
-    loaded = open_runs([first])
+    loaded = open_runs(replace(arguments.opening, paths=[first]))
     if not rest:
         raise BenchviewError(
             f"{first} is a run: name a trial too ('report --view trials' lists their ids)"

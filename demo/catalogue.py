@@ -54,14 +54,21 @@ CONFIGS = (
 REPORTED_ERROR_RATES = {"claude-code": 0.04, "codex": 0.16, "opencode": 0.01}
 """Far apart, because each harness counts different things as errors."""
 
+GRADER_BUG = Task("build", "schema", 1, "split-addresses", 0.2)
+"""Its last check refuses a right answer that is worded in lower case."""
+PICKY_COMPLAINT = (
+    'rollback message: expected "Dropped column Region" but found "dropped column region"'
+)
+HARD_BUT_FAIR = Task("build", "jobs", 2, "webhook-retries", 3.9)
+
 TASKS = (
     Task("build", "cli", 1, "export-invoices", -1.5),
     Task("build", "cli", 2, "bulk-rename", -0.5),
     Task("build", "api", 1, "cursor-pagination", 0.3),
     Task("build", "api", 2, "idempotent-refunds", 1.8),
     Task("build", "jobs", 1, "nightly-digest", 0.4),
-    Task("build", "jobs", 2, "webhook-retries", 2.9),
-    Task("build", "schema", 1, "split-addresses", 0.2),
+    HARD_BUT_FAIR,
+    GRADER_BUG,
     Task("investigate", "cli", 1, "find-stale-tokens", -1.2),
     Task("investigate", "api", 1, "slow-search", -0.3),
     Task("investigate", "schema", 1, "orphaned-orders", -0.8),
@@ -75,32 +82,35 @@ TASKS = (
     Task("resolve", "jobs", 1, "rate-limit-storm", 0.9),
 )
 
-_COMPILES = Check("compiles", "type check clean", "type check failed: {path}/src/main.ts:{n}")
+THINGS = ("orders", "refunds", "invoices", "payouts", "customers", "coupons")
+"""What a complaint is about. On any one task, each config stumbles over its own."""
+
+_COMPILES = Check("compiles", "type check clean", "type check failed: {path}/src/{thing}.ts:{n}")
 CHECKS = {
     "cli": (
-        Check("answer_written", "answer.json read", "cannot open '{path}/answer.json': ENOENT"),
-        Check("well_formed", "answer has every field", "answer is missing the field `total`"),
-        Check("row_count", "all rows present", "expected 48 rows, found {n}"),
-        Check("values", "values match", "row {id} differs: amount is off by {n} cents"),
+        Check("answer_written", "answer.json read", "cannot open '{path}/{thing}.json': ENOENT"),
+        Check("well_formed", "answer has every field", "answer is missing the field `{thing}`"),
+        Check("row_count", "all rows present", "expected 48 {thing}, found {n}"),
+        Check("values", "values match", "row {id} of {thing} differs: it is off by {n} cents"),
     ),
     "api": (
         _COMPILES,
-        Check("route_exists", "route mounted", "no route matches POST /v2/orders"),
-        Check("happy_path", "200 on a valid request", "request {id} failed with status 500"),
-        Check("edge_cases", "edge cases hold", "expected [] for an empty page, got null"),
-        Check("old_clients", "v1 clients still work", "v1 response is missing `next`"),
+        Check("route_exists", "route mounted", "no route matches POST v2/{thing}"),
+        Check("happy_path", "200 on a valid request", "request {id} for {thing} failed with 500"),
+        Check("edge_cases", "edge cases hold", "expected [] for a page of no {thing}, got null"),
+        Check("old_clients", "v1 clients still work", "v1 response for {thing} is missing `next`"),
     ),
     "jobs": (
         _COMPILES,
-        Check("registered", "job registered", 'no job named "onEvent" (found: "on_event")'),
-        Check("runs", "job ran", "job threw: {path}/job.js:{n}\n  at run\nTypeError: id is null"),
-        Check("writes_once", "one write per event", "event {id} was written {n} times, not once"),
-        Check("others_untouched", "no stray writes", "unexpected change to {n} other rows"),
+        Check("registered", "job registered", 'no job named "onEvent" (found: "sync_{thing}")'),
+        Check("runs", "job ran", "job threw: {path}/job.js:{n}\n  at run\nTypeError: no {thing}"),
+        Check("writes_once", "one write per event", "event {id} wrote {thing} {n} times, not once"),
+        Check("others_untouched", "no stray writes", "unexpected change to {n} other {thing}"),
     ),
     "schema": (
-        Check("migrates", "migration applied", "migration failed after {n} ms: lock timeout"),
-        Check("shape", "columns as asked", "[missing] orders.region: expected a text column"),
-        Check("data_kept", "no rows lost", "{n} rows are missing after the migration"),
-        Check("reversible", "rollback works", "rollback failed: no down migration"),
+        Check("migrates", "migration applied", "migration failed after {n} ms: {thing} is locked"),
+        Check("shape", "columns as asked", "[missing] {thing}.region: expected a text column"),
+        Check("data_kept", "no rows lost", "{n} {thing} are missing after the migration"),
+        Check("reversible", "rollback works", "rollback failed: no down migration for {thing}"),
     ),
 }

@@ -14,7 +14,8 @@ import orjson
 
 from ..loaders.inside import inside
 from ..loaders.json_record import parse_or_none
-from ..loaders.notionbench import RESULTS, RETIRED
+from ..loaders.notionbench import RESULTS
+from ..loaders.notionbench.retired import RETIRED
 from ..loaders.notionbench.side_files import ALERTS, RATE_WINDOW, RUN_STATE, SPEC
 from ..loaders.notionbench.trial_folders import TRANSCRIPT
 from ..schemas.errors import BenchviewError

@@ -11,18 +11,21 @@ from typing import Any
 
 import orjson
 
+from ..loaders.notionbench.retired import RETIRED
 from ..schemas.errors import BenchviewError
-from .catalogue import CONFIGS, TASKS, Config, Task
+from .catalogue import CONFIGS, GRADER_BUG, HARD_BUT_FAIR, TASKS, Config, Task
 from .trial_folders import folder_name, met_first, write_trial_folder
-from .trials import TIMEOUT_SECONDS, generate_trial
+from .trials import TIMEOUT_SECONDS, generate_trial, never_ran
 
 _CONCURRENCY = 4
-_NOTICE = """\
+_DOWN = CONFIGS[4]
+_NOTICE = f"""\
 # Generated sample runs
 
-Everything here was made up by `benchview demo {options} --out FOLDER`.
+Everything here was made up by `benchview demo {{options}} --out FOLDER`.
 The tasks, the models, their transcripts and their figures are not real, and say nothing about
-any harness or product.
+any harness or product. The newest run has a planted grader bug ({GRADER_BUG.id}),
+a hard but fair task ({HARD_BUT_FAIR.id}) and an outage.
 """
 
 
@@ -33,13 +36,15 @@ class Plan:
     configs: Sequence[Config] = CONFIGS
     variants: Sequence[str] = ("with", "without")
     trials: int = 3
+    outage: range = range(0)
+    """The places in the run at which one config's provider is down."""
 
     @property
     def name(self) -> str:
         return f"demo-{self.start:%Y%m%d-%H%M%S}"
 
 
-MAIN = Plan(datetime(2026, 3, 9, 9, 30, tzinfo=UTC))
+MAIN = Plan(datetime(2026, 3, 9, 9, 30, tzinfo=UTC), outage=range(470, 494))
 PILOT = Plan(datetime(2026, 3, 2, 14, tzinfo=UTC), TASKS[:9], CONFIGS[::2], ("with",), trials=2)
 
 
@@ -68,7 +73,8 @@ def write_demo(folder: Path, seed: int, transcripts: int | None = None) -> None:
     claim_folder(folder)
     write_run(folder / PILOT.name, PILOT, seed)
     write_run(folder / MAIN.name, MAIN, seed)
-    rows = list(_rows(MAIN, seed))
+    (folder / MAIN.name / RETIRED).write_bytes(b"".join(map(_line, _false_start(MAIN, seed))))
+    rows = [row for row in _rows(MAIN, seed) if row["toolCalls"]]
     for row in rows if transcripts is None else met_first(rows, transcripts):
         write_trial_folder(folder / MAIN.name, row)
     options = f"--seed {seed}" + ("" if transcripts is None else f" --transcripts {transcripts}")
@@ -78,8 +84,7 @@ def write_demo(folder: Path, seed: int, transcripts: int | None = None) -> None:
 def write_run(folder: Path, plan: Plan, seed: int) -> None:
     folder.mkdir(parents=True)
     with (folder / "results.jsonl").open("wb") as file:
-        for row in _rows(plan, seed):
-            file.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
+        file.writelines(map(_line, _rows(plan, seed)))
     (folder / "run-spec.json").write_bytes(orjson.dumps(_spec(plan), option=orjson.OPT_INDENT_2))
 
 
@@ -90,11 +95,24 @@ def _rows(plan: Plan, seed: int) -> Iterator[dict[str, Any]]:
     free_at = [plan.start] * _CONCURRENCY
     for index, (trial, task, variant, config) in enumerate(cells):
         row = generate_trial(random, task, config, variant, trial, times_out=index in timeouts)
+        if index in plan.outage and config == _DOWN:
+            row = never_ran(row)
         started = free_at[0]
         finished = started + timedelta(milliseconds=row["wallTimeMs"])
         heapq.heapreplace(free_at, finished + timedelta(seconds=3))
         times = {"startedAt": stamp_of(started), "finishedAt": stamp_of(finished)}
         yield {"v": 1, "runId": plan.name, **row, **times, "trialDir": folder_name(row)}
+
+
+def _false_start(plan: Plan, seed: int) -> Iterator[dict[str, Any]]:
+    """The first task's trials of an hour before, which were retired."""
+    earlier = replace(plan, start=plan.start - timedelta(hours=1), tasks=plan.tasks[:1], trials=1)
+    reason = "the sandbox image was out of date"
+    return ({**row, "runId": plan.name, "supersededReason": reason} for row in _rows(earlier, seed))
+
+
+def _line(row: dict[str, Any]) -> bytes:
+    return orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE)
 
 
 def stamp_of(time: datetime) -> str:

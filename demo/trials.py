@@ -5,7 +5,16 @@ from random import Random
 from typing import Any
 from uuid import UUID
 
-from .catalogue import CHECKS, REPORTED_ERROR_RATES, Config, Task
+from .catalogue import (
+    CHECKS,
+    CONFIGS,
+    GRADER_BUG,
+    PICKY_COMPLAINT,
+    REPORTED_ERROR_RATES,
+    THINGS,
+    Config,
+    Task,
+)
 
 TIMEOUT_SECONDS = 900
 _WITHOUT_DOCS = 0.9
@@ -23,6 +32,7 @@ def generate_trial(
     calls = 3 + round(
         random.lognormvariate(2.1 + 0.15 * task.difficulty + 0.2 * (not solved), 0.35)
     )
+    is_refused = solved and task == GRADER_BUG and config.harness == "codex" and trial != 2
     error_rate = REPORTED_ERROR_RATES[config.harness] * (1 if solved else 1.7)
     seconds = calls * config.seconds_per_call * random.lognormvariate(0, 0.25)
     return {
@@ -36,9 +46,9 @@ def generate_trial(
         **({"reasoningEffort": config.effort} if config.effort else {}),
         "docsCondition": variant,
         "trial": trial,
-        "score": int(solved),
+        "score": int(solved and not is_refused),
         "scored": True,
-        **_verdict(random, task, solved=solved, times_out=times_out),
+        **_verdict(random, task, config, solved=solved, times_out=times_out, is_refused=is_refused),
         "status": "timeout" if times_out else "completed",
         "toolCalls": calls,
         "toolErrors": sum(random.random() < error_rate for _ in range(calls)),
@@ -47,17 +57,41 @@ def generate_trial(
     }
 
 
-def _verdict(random: Random, task: Task, *, solved: bool, times_out: bool) -> dict[str, Any]:
-    """The verifier stops at its first failure, and stores the checks after it as 0."""
+def never_ran(row: dict[str, Any]) -> dict[str, Any]:
+    """The trial as an outage leaves it: scored, with a believable complaint."""
+    checks = CHECKS[row["family"]]
+    complaint = checks[0].complaint.format(path="/tmp/trial/workspace", thing="main", n=1)
+    return {name: value for name, value in row.items() if name != "apiEquivalentCostUsd"} | {
+        "score": 0,
+        "subscores": {check.name: 0 for check in checks},
+        "diagnostics": [complaint],
+        "status": "failed",
+        "toolCalls": 0,
+        "toolErrors": 0,
+        "tokens": None,
+        "wallTimeMs": 2100,
+    }
+
+
+def _verdict(
+    random: Random, task: Task, config: Config, *, solved: bool, times_out: bool, is_refused: bool
+) -> dict[str, Any]:
+    """The verifier stops at its first failure, and stores the checks after it as 0.
+
+    Fair failures differ: a late check trips one config at most, and each config has its own slip.
+    """
     checks = CHECKS[task.surface]
-    usual = Random(task.id).randrange(1, len(checks))
-    root = usual if random.random() < 0.65 else random.randrange(len(checks))
-    passed = len(checks) if solved else 0 if times_out else root
+    seat = (CONFIGS.index(config) + Random(task.id).randrange(len(CONFIGS))) % len(CONFIGS)
+    early = (len(checks) + 1) // 2
+    root = early + seat if early + seat < len(checks) else random.randrange(early)
+    passed = len(checks) - is_refused if solved else 0 if times_out else root
     diagnostics = [f"sandbox {_random_id(random)}", *(check.context for check in checks[:passed])]
-    if not solved:
+    if is_refused:
+        diagnostics.append(PICKY_COMPLAINT)
+    elif not solved:
         folder = f"/tmp/trial-{random.getrandbits(24):06x}/workspace"
         details = {"id": _random_id(random), "n": random.randint(2, 47), "path": folder}
-        diagnostics.append(checks[passed].complaint.format(**details))
+        diagnostics.append(checks[passed].complaint.format(**details, thing=THINGS[seat]))
     return {
         "subscores": {check.name: int(index < passed) for index, check in enumerate(checks)},
         "diagnostics": diagnostics,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..analysis.causes import CAUSES
 from ..analysis.checks import STATES
 from .line import Line, Span, joined
 
@@ -24,6 +25,7 @@ OUTCOME_MARKS = {
     "ungraded": Mark("?", "warn bold", "ungraded"),
     "excluded": Mark("·", "faint", "excluded"),
 }
+CAUSE_WORDS = dict(zip(CAUSES, ("wrong", "cut short", "machine", "never ran"), strict=True))
 CHECK_MARKS = (
     Mark("●", "good", "passed"),
     Mark("✗", "bad bold", "root"),

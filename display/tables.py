@@ -47,6 +47,11 @@ def json_text(value: object) -> str:
     return UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
+def markdown_text(text: str) -> str:
+    """On one line, with nothing in it that Markdown would act on."""
+    return _MARKDOWN.sub(r"\\\g<0>", safe_line(text))
+
+
 def _json(frame: pl.DataFrame) -> Iterator[str]:
     yield "["
     for index, row in enumerate(frame.iter_rows(named=True)):
@@ -69,9 +74,9 @@ def _delimited(frame: pl.DataFrame, separator: str) -> Iterator[str]:
 
 def _markdown(frame: pl.DataFrame, units: Units) -> Iterator[str]:
     def row(cells: Sequence[str]) -> str:
-        return "| " + " | ".join(_MARKDOWN.sub(r"\\\g<0>", cell) for cell in cells) + " |\n"
+        return "| " + " | ".join(map(markdown_text, cells)) + " |\n"
 
-    yield row([safe_line(name) for name in frame.columns])
+    yield row(frame.columns)
     yield row(["---:" if units[name].is_numeric else "---" for name in frame.columns])
     for values in frame.iter_rows(named=True):
         yield row([show(value, units[name]) for name, value in values.items()])

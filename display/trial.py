@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ..analysis.complaints import GIST
 from ..analysis.detail import Detail
+from ..analysis.reviews import REVIEW_REASON
 from ..schemas.evidence import Trial
 from ..schemas.trials import COLUMNS, TOKEN_PARTS
 from . import numbers
@@ -41,6 +42,10 @@ def facts(trial: Trial, width: int) -> list[Line]:
     ]
     if trial["status"] not in (None, "completed"):
         headline.append([Span(f"status {trial['status']}", "warn")])
+    if "retired_at" in trial:
+        headline.append([Span("retired, and in no rate", "warn")])
+    if trial["review"]:
+        headline.append([Span(f"reviewed: {trial['review']}", "accent")])
     figures = [
         figure("score", "score"),
         figure("cost", "cost"),
@@ -112,6 +117,8 @@ def _details(detail: Detail, width: int) -> Iterator[Line]:
     entries = [
         ("tokens", ", ".join(parts) or None),
         *((name, time and f"{numbers.time(time)} UTC") for name, time in times.items()),
+        ("review", trial[REVIEW_REASON] or None),
+        ("retired", trial.get("retired_reason")),
         *((name, trial[name]) for name in (*_DETAILS, *added)),
     ]
     indent = min(max(len(name) for name, _ in entries) + 2, 20)

@@ -4,6 +4,7 @@ import asyncio
 import re
 from pathlib import Path
 
+from benchview.schemas.settings import Opening
 from benchview.tui import keys
 from benchview.tui.app import Benchview
 
@@ -11,6 +12,7 @@ DOCS = Path(__file__).parent
 SCREENSHOTS = {
     "overview": ((120, 42), ""),
     "frontier": ((100, 30), "4j"),
+    "triage": ((140, 36), "7"),
     "side-by-side": ((120, 42), "6d"),
 }
 """The size of each, and the keys that lead to it."""
@@ -26,7 +28,7 @@ def key_table() -> str:
 
 
 async def screenshot(size: tuple[int, int], presses: str) -> str:
-    app = Benchview([max((DOCS.parent / "sample_results").glob("demo-*"))])
+    app = Benchview(Opening([max((DOCS.parent / "sample_results").glob("demo-*"))]))
     async with app.run_test(size=size) as pilot:
         for key in ["home", *presses]:
             await pilot.pause(0.8)

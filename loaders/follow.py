@@ -5,12 +5,12 @@ ten times a second cost far less than 1% of a core.
 """
 
 import time
-from collections.abc import Sequence
 from pathlib import Path
 from threading import Event
 
 from ..schemas.errors import BenchviewError
 from ..schemas.run import Run
+from ..schemas.settings import Opening
 from .jsonl import Progress
 from .runs import OpenRuns, Source, locate
 from .stamp import Stamp, stamp
@@ -26,10 +26,11 @@ _RETRY_SECONDS = 2.0
 class Follower:
     """`read`, then `wait`, in turns and from one thread at a time."""
 
-    def __init__(self, paths: Sequence[Path]) -> None:
-        self._paths = list(paths)
-        self._sources = [locate(path) for path in paths]
-        self._runs = OpenRuns(self._sources)
+    def __init__(self, opening: Opening) -> None:
+        self.opening = opening
+        self._paths = list(opening.paths)
+        self._sources = [locate(path) for path in self._paths]
+        self._runs = OpenRuns(self._sources, opening)
         self._has_rows = self._has_failed = False
         self._located_at = time.monotonic()
         self._stamps = self._look()
@@ -37,7 +38,7 @@ class Follower:
     def read(self, progress: Progress = lambda share: None) -> Run:
         """The runs as they stand. Only what is new is parsed."""
         if (sources := self._locate()) != self._sources:
-            self._sources, self._runs = sources, OpenRuns(sources)
+            self._sources, self._runs = sources, OpenRuns(sources, self.opening)
         # Before reading, so that what is written meanwhile counts as a change.
         self._stamps = self._look()
         self._has_failed = True

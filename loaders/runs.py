@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Protocol
@@ -14,8 +14,10 @@ import polars as pl
 from ..schemas.errors import BenchviewError
 from ..schemas.plan import Plan
 from ..schemas.run import Run
+from ..schemas.settings import Opening
 from . import notionbench
 from .jsonl import Progress
+from .notes import read_notes
 from .paths import existing
 from .stamp import stamp
 
@@ -23,6 +25,8 @@ from .stamp import stamp
 class Reader(Protocol):
     files: list[Path]
     """Those whose change is a change of the run."""
+    notes_file: Path
+    """Where its verdicts are kept, unless the user names another file."""
 
     def read(self, progress: Progress) -> Run:
         """The run as it stands."""
@@ -42,6 +46,7 @@ class Format(Protocol):
 
 
 FORMATS: tuple[Format, ...] = (notionbench,)
+_LONG_AGO = datetime.fromtimestamp(0, UTC)
 
 
 @dataclass(frozen=True)
@@ -70,37 +75,53 @@ class Source:
 class OpenRuns:
     """Several runs, read as one."""
 
-    def __init__(self, sources: Sequence[Source]) -> None:
+    def __init__(self, sources: Sequence[Source], opening: Opening) -> None:
         sources = list(dict.fromkeys(sources))
         names = zip(sources, _names(sources), strict=True)
-        self._readers = [source.format.Reader(source.path, name) for source, name in names]
+        self._readers = {name: source.format.Reader(source.path, name) for source, name in names}
+        self._notes = [(reader.notes_file, [name]) for name, reader in self._readers.items()]
+        self._notes += [(opening.notes, list(self._readers))] if opening.notes else []
         self.results = [source.path for source in sources]
-        self.files = [file for reader in self._readers for file in reader.files]
+        self.files = [file for reader in self._readers.values() for file in reader.files]
+        self.files += [file for file, _ in self._notes]
 
     def read(self, progress: Progress) -> Run:
         count = len(self._readers)
         try:
             runs = [
                 reader.read(lambda share, done=done: progress((done + share) / count))
-                for done, reader in enumerate(self._readers)
+                for done, reader in enumerate(self._readers.values())
             ]
+            noted = [read_notes(file, names) for file, names in self._notes]
         except OSError as error:
             raise BenchviewError(f"{error.filename or self.files[0]}: {error.strerror}") from None
-        if count == 1:
-            return runs[0]
-        return Run(
-            name=" + ".join(run.name for run in runs),
-            paths=tuple(path for run in runs for path in run.paths),
-            records=pl.concat([run.records for run in runs], how="diagonal_relaxed", rechunk=True),
-            problems=tuple(problem for run in runs for problem in run.problems),
-            evidence={name: each for run in runs for name, each in run.evidence.items()},
-            plan=sum((run.plan for run in runs), Plan()),
+        run = runs[0] if count == 1 else _joined(runs)
+        verdicts = (note for notes, _ in noted for note in notes)
+        return replace(
+            run,
+            problems=(*run.problems, *(problem for _, problems in noted for problem in problems)),
+            notes=(*run.notes, *sorted(verdicts, key=lambda note: note.at or _LONG_AGO)),
+            files=frozenset(file for reader in self._readers.values() for file in reader.files),
+            notes_files={name: reader.notes_file for name, reader in self._readers.items()},
         )
 
 
-def load_runs(paths: Sequence[Path], progress: Progress = lambda share: None) -> Run:
-    """The runs at `paths`, as one. It has no trials only if none has been written yet."""
-    return readable(OpenRuns([locate(path) for path in paths]).read(progress))
+def _joined(runs: Sequence[Run]) -> Run:
+    return Run(
+        name=" + ".join(run.name for run in runs),
+        paths=tuple(path for run in runs for path in run.paths),
+        records=pl.concat([run.records for run in runs], how="diagonal_relaxed", rechunk=True),
+        problems=tuple(problem for run in runs for problem in run.problems),
+        evidence={name: each for run in runs for name, each in run.evidence.items()},
+        plan=sum((run.plan for run in runs), Plan()),
+        retired=pl.concat([run.retired for run in runs], how="diagonal_relaxed"),
+        notes=tuple(note for run in runs for note in run.notes),
+    )
+
+
+def load_runs(opening: Opening, progress: Progress = lambda share: None) -> Run:
+    """The runs, as one. It has no trials only if none has been written yet."""
+    return readable(OpenRuns([locate(path) for path in opening.paths], opening).read(progress))
 
 
 def readable(run: Run) -> Run:

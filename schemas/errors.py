@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+_MOST_LISTED = 50
 _ALSO_KNOWN_AS = {
     "time": "seconds",
     "duration": "seconds",
@@ -36,5 +37,6 @@ def resolve_name(kind: str, name: str, known: Iterable[str]) -> str:
     if same := [candidate for candidate in names if candidate.lower() == name.lower()]:
         return same[0]
     guess = nearest(name, names)
-    hint = f"did you mean '{guess}'?" if guess else f"choose from {', '.join(names)}"
+    listed = ", ".join(names[:_MOST_LISTED]) + ", …" * (len(names) > _MOST_LISTED)
+    hint = f"did you mean '{guess}'?" if guess else f"choose from {listed}"
     raise BenchviewError(f"unknown {kind} '{name[:100]}': {hint}")

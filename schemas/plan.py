@@ -11,6 +11,8 @@ STATE = "_state"
 producer says that it is done."""
 SINCE = "_since"
 """When a running trial started."""
+STATED_SCORE = "_stated_score"
+"""The score that the producer's state gives a trial."""
 KNOWN_AHEAD = frozenset(
     {"id", "run", "task", "surface", "stage", "variant", "trial"}
     | {"config", "label", "harness", "model", "effort"}
@@ -29,7 +31,7 @@ class Alert:
 @dataclass(frozen=True)
 class Plan:
     trials: pl.DataFrame = field(default_factory=pl.DataFrame, repr=False)
-    """Every planned trial: the `LOADED` columns, `STATE` and `SINCE`."""
+    """Every planned trial: the `LOADED` columns, `STATE`, `SINCE` and `STATED_SCORE`."""
     timeout_seconds: float | None = None
     updated_at: datetime | None = None
     is_halted: bool = False

@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from .evidence import Evidence, Trial, Workspace
+from .notes import Note
 from .plan import Plan
 from .problem import Problem
 from .transcript import Missing, Transcript
@@ -26,6 +27,14 @@ class Run:
     plan: Plan = field(default_factory=Plan, repr=False)
     lineage: object = field(default_factory=object, repr=False)
     """Shared by two readings of a run where the later one's records only add to the earlier's."""
+    retired: pl.DataFrame = field(default_factory=pl.DataFrame, repr=False)
+    """The trials that were taken out of the run: as `records`, with the `RETIREMENT`."""
+    notes: tuple[Note, ...] = field(default=(), repr=False)
+    """The producer's acknowledgments, then people's verdicts, oldest first."""
+    files: frozenset[Path] = field(default=frozenset(), repr=False)
+    """The producer's, whether or not it has written them yet."""
+    notes_files: Mapping[str, Path] = field(default_factory=dict[str, Path], repr=False)
+    """Where each run keeps its verdicts, unless the user names another file."""
 
     def transcript(self, trial: Trial) -> Transcript | Missing:
         return self.evidence[trial["run"]].transcript(trial)

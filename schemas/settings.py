@@ -1,6 +1,8 @@
-"""The choices that decide how trials are graded."""
+"""The choices that decide what is opened, and how its trials are graded."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, get_args
 
 from .errors import BenchviewError
@@ -9,6 +11,16 @@ NOISE = 1e-9
 """Scores this close are equal: a sum of weights can miss 1 by a rounding error."""
 
 Ungraded = Literal["fail", "skip"]
+
+WhatIf = Literal["pass", "drop"]
+WHAT_IFS = {"pass": "grader bugs pass", "drop": "tasks with grader bugs dropped"}
+
+
+@dataclass(frozen=True)
+class Opening:
+    paths: Sequence[Path]
+    notes: Path | None = None
+    """A file of verdicts, which is read beside each run's own and written in their place."""
 
 
 @dataclass(frozen=True)
@@ -19,11 +31,15 @@ class Grading:
     """What to do with a trial that has no verdict. None follows the run's producer."""
     k: int | None = None
     """The k of pass^k. None takes the run's most common cell size."""
+    what_if: WhatIf | None = None
+    """How people's verdicts change the scores. None leaves them as the run has them."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.threshold <= 1:
             raise BenchviewError(f"threshold must be from 0 to 1, not {self.threshold}")
         if self.ungraded not in (None, *get_args(Ungraded)):
             raise BenchviewError(f"ungraded must be 'fail' or 'skip', not '{self.ungraded}'")
+        if self.what_if not in (None, *WHAT_IFS):
+            raise BenchviewError(f"what_if must be 'pass' or 'drop', not '{self.what_if}'")
         if self.k is not None and not 1 <= self.k <= 1_000_000:
             raise BenchviewError(f"k must be from 1 to 1,000,000, not {self.k}")

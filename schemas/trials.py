@@ -31,6 +31,7 @@ COLUMNS: dict[str, tuple[pl.DataType, Unit]] = {
     "cause": (pl.String(), Unit.TEXT),
     "complaint": (pl.String(), Unit.TEXT),
     "error": (pl.String(), Unit.TEXT),
+    "review": (pl.String(), Unit.TEXT),
     "failed_check": (pl.String(), Unit.TEXT),
     "checks_passed": (pl.Int64(), Unit.COUNT),
     "checks_total": (pl.Int64(), Unit.COUNT),
@@ -44,7 +45,15 @@ COLUMNS: dict[str, tuple[pl.DataType, Unit]] = {
     "finished_at": (UTC_TIME, Unit.TIME),
 }
 
-DERIVED = ("outcome", "cause", "complaint", "failed_check", "checks_passed", "checks_total")
+DERIVED = (
+    "outcome",
+    "cause",
+    "complaint",
+    "review",
+    "failed_check",
+    "checks_passed",
+    "checks_total",
+)
 """Columns that analysis works out. Loaders fill the others."""
 
 EVIDENCE: dict[str, pl.DataType] = {
@@ -52,6 +61,9 @@ EVIDENCE: dict[str, pl.DataType] = {
     "diagnostics": pl.List(pl.String),
 }
 """What the verifier said, in its order."""
+
+RETIREMENT: dict[str, pl.DataType] = {"retired_reason": pl.String(), "retired_at": UTC_TIME}
+"""What a retired trial has besides."""
 
 UNGRADED_FAILS = "_ungraded_fails"
 """Whether the trial's producer counts a missing verdict as a failure."""
@@ -83,7 +95,16 @@ def added_column_name(field: str, taken: Iterable[str]) -> str:
     name = re.sub(r"\W", "_", field[:60])
     reserved = {
         other.lower()
-        for other in (*COLUMNS, *EVIDENCE, "check", "pattern", "tool", "action", *taken)
+        for other in (
+            *COLUMNS,
+            *EVIDENCE,
+            *RETIREMENT,
+            "check",
+            "pattern",
+            "tool",
+            "action",
+            *taken,
+        )
     }
     while not name[:1].isalpha() or name.lower() in reserved or name.startswith("by_"):
         name = f"source_{name}"
@@ -96,4 +117,6 @@ def unit_of(name: str, dtype: pl.DataType) -> Unit:
         return COLUMNS[name][1]
     if dtype == pl.Boolean:
         return Unit.FLAG
+    if dtype == UTC_TIME:
+        return Unit.TIME
     return Unit.NUMBER if dtype.is_numeric() else Unit.TEXT

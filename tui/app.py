@@ -2,7 +2,6 @@
 
 import gc
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import events, work
@@ -12,7 +11,7 @@ from textual.screen import Screen
 
 from ..schemas.errors import BenchviewError
 from ..schemas.problem import Problem
-from ..schemas.settings import Grading
+from ..schemas.settings import Grading, Opening
 from .background import in_background
 from .keyboard import press
 from .screens.loading import LoadingScreen
@@ -32,15 +31,15 @@ class Benchview(App[BenchviewError | None]):
 
     def __init__(
         self,
-        paths: Sequence[Path],
+        opening: Opening,
         grading: Grading | None = None,
         where: str = "",
         theme: str = "dark",
         pane: int = 1,
     ) -> None:
         super().__init__()
-        self._paths, self._grading, self._where = paths, grading or Grading(), where
-        self._loading = LoadingScreen(" + ".join(map(str, paths)))
+        self._opening, self._grading, self._where = opening, grading or Grading(), where
+        self._loading = LoadingScreen(" + ".join(map(str, opening.paths)))
         self._typed_ahead: list[events.Key] = []
         self._first_pane = pane
         self._has_quit = False
@@ -66,7 +65,7 @@ class Benchview(App[BenchviewError | None]):
             from .dashboard import Dashboard
             from .data import open_data
 
-            follower, data = open_data(self._paths, self._grading, self._loading.report)
+            follower, data = open_data(self._opening, self._grading, self._loading.report)
             return Dashboard, (follower, data.filtered(self._where) if self._where else data)
 
         try:
@@ -74,7 +73,7 @@ class Benchview(App[BenchviewError | None]):
         except BenchviewError as refusal:
             self.exit(refusal)
             return
-        dashboard = screen(*opened, path=self._paths[0])
+        dashboard = screen(*opened, path=self._opening.paths[0])
         await self.push_screen(dashboard)
         await dashboard.start(self._first_pane)
         self.dashboard = dashboard

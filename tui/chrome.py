@@ -13,11 +13,13 @@ from .news import News
 from .widgets.bar import BRAND
 
 
-def header(data: Data, unseen: News, width: int) -> Line:
+def header(data: Data, unseen: News, suspects: int, width: int) -> Line:
     totals = data.totals
     facts: list[Line] = [
         [Span(plural(totals.trials, "trial"), "warn bold" if data.where else "bold")]
     ]
+    if data.what_if:
+        facts.insert(0, [Span(f" WHAT-IF: {data.what_if} ", "warn picked", "screen.what_if")])
     if totals.ungraded:
         rule = {"skip": ", left out", "fail": ", as failed", None: ""}[data.grading.ungraded]
         facts.append([Span(f"{totals.ungraded:,} ungraded{rule}", "warn")])
@@ -26,7 +28,8 @@ def header(data: Data, unseen: News, width: int) -> Line:
     lesser = [plural(totals.tasks, "task"), plural(totals.configs, "config")]
     if totals.cost is not None:
         lesser.append("≥" * bool(totals.unpriced) + numbers.dollars(totals.cost))
-    alert = [*_alert(data), *_activity(data, unseen)]
+    open_suspects = [Span(f"▲ {plural(suspects, 'suspect')} ", "bad bold", "screen.pane(7)")]
+    alert = [*open_suspects * bool(suspects), *_alert(data), *_activity(data, unseen)]
     room = width - width_of([BRAND, *alert]) - 3
     name = shorten_middle(safe_line(data.run.name), max(room - width_of(joined(facts, DOT)), 12))
     while True:

@@ -15,6 +15,7 @@ from textual.widgets import Input
 
 from ..loaders.follow import Follower
 from ..schemas.errors import BenchviewError
+from ..schemas.settings import WhatIf
 from . import chrome, keys
 from .background import in_background
 from .data import Data
@@ -31,6 +32,8 @@ from .screens.help import HelpScreen
 from .screens.picker import ask, pick_from
 from .screens.runs import run_choices
 from .session import Session
+from .suspects import Suspects
+from .verdicts import ask_verdict
 from .widgets.bar import Bar, progress_bar
 from .widgets.filter_bar import FilterBar
 from .widgets.hints import hints
@@ -48,6 +51,7 @@ class Dashboard(Screen[None]):
         *keys.PANES,
         *keys.DASHBOARD,
         *keys.COMPARING,
+        *keys.JUDGING,
         *keys.QUIT,
     ]
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]  # noqa: RUF012
@@ -60,6 +64,7 @@ class Dashboard(Screen[None]):
         self._path = path
         self._has_seen_problems = False
         self._unseen = News()
+        self._suspects = Suspects(self.session, self._tell_of_suspects)
         self._marked: str | None = None
         self._header = Bar(ground="bar", id="header")
         self._tabs, self._banner, self._trail = Bar(id="tabs"), Bar(id="banner"), Bar(id="trail")
@@ -87,6 +92,15 @@ class Dashboard(Screen[None]):
         if self.data.run.paths[0].parent.parent == self._path.resolve():
             self._status.flash("Opened the newest run here: o picks another")
         self.navigator.work_ahead()
+        self._count_suspects()
+
+    def _count_suspects(self) -> None:
+        self.run_worker(self._suspects.count, group="triage")
+
+    def _tell_of_suspects(self, news: str) -> None:
+        self._draw_chrome()
+        if news:
+            self._status.flash(news, is_error=True)
 
     @work(group="watching", exclusive=True)
     async def _follow(self) -> None:
@@ -104,6 +118,7 @@ class Dashboard(Screen[None]):
                 await self.navigator.finished(_UPDATING)
                 if news.text:
                     self._status.flash(news.text, is_error=news.is_bad)
+                self._count_suspects()
 
     async def _start_afresh(self) -> None:
         """For another run."""
@@ -111,6 +126,7 @@ class Dashboard(Screen[None]):
         await self.navigator.close_all()
         await self.caught_up()
         self.navigator.work_ahead()
+        self._count_suspects()
 
     async def make_way_for_key(self) -> None:
         await self.caught_up()
@@ -128,7 +144,7 @@ class Dashboard(Screen[None]):
             self._filter_bar.visible = False
         if isinstance(self.page, LivePane):
             self._unseen = News()
-        self._header.show(partial(chrome.header, data, self._unseen))
+        self._header.show(partial(chrome.header, data, self._unseen, self._suspects.open))
         self._tabs.show(
             partial(chrome.tabs, {n: pane.NAME for n, pane in PANES.items()}, self.navigator.pane)
         )
@@ -149,6 +165,8 @@ class Dashboard(Screen[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in ("compare", "mark"):
             return bool(self.navigator.stack and self.page.trial_ids())
+        if action == "verdict":
+            return bool(self.navigator.stack and self.page.question())
         return action != "back" or len(self.navigator.stack) > 1 or bool(self.data.where)
 
     async def action_pane(self, number: int) -> None:
@@ -205,6 +223,22 @@ class Dashboard(Screen[None]):
             trials = [self._marked or "", trials[-1]]
         self._marked = None
         await self.navigator.open(ComparisonPage(*trials))
+
+    async def action_verdict(self) -> None:
+        if question := self.page.question():
+            await ask_verdict(self, question, self.data, self.session.opening.notes, ASKED)
+
+    @work(group=ASKED)
+    async def action_what_if(self) -> None:
+        turns: list[WhatIf | None] = [None, "pass", "drop", None]
+        await self.session.suppose(turns[turns.index(self.data.what_if) + 1])
+        self.page.load(self.data)
+        self._draw_chrome()
+        self.navigator.work_ahead()
+        if not any(
+            note.verdict in ("grader-bug", "infrastructure") for note in self.data.run.notes
+        ):
+            self._status.flash("No verdict changes a score yet: v records one, in Triage")
 
     async def action_search(self) -> None:
         def search(text: str) -> None:

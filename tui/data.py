@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Self
 
 import polars as pl
@@ -13,6 +12,8 @@ from ..analysis.grading import Graded
 from ..analysis.pace import Pulse, pulse
 from ..analysis.scope import Scope, collect
 from ..analysis.statistics import total
+from ..analysis.triage import Triage
+from ..analysis.triage.what_if import as_judged
 from ..analysis.view import View
 from ..analysis.views.summary import SUMMARY
 from ..display.names import Name, name_configs
@@ -21,7 +22,7 @@ from ..loaders.jsonl import Progress
 from ..loaders.runs import readable
 from ..schemas.problem import Problem
 from ..schemas.run import Run
-from ..schemas.settings import Grading
+from ..schemas.settings import Grading, Opening, WhatIf
 
 _ORDER = ("task", "config", "run", "variant", "trial")
 """Sorted once, so that lists and grids come out in order under any filter."""
@@ -40,6 +41,10 @@ class Totals:
 @dataclass(frozen=True)
 class Data:
     graded: Graded
+    triage: Triage
+    what_if: WhatIf | None
+    whole: Scope
+    """With the what-if applied, and no filter."""
     names: dict[str, Name]
     """By config, best first, which is the order of every grid's columns."""
     pulse: Pulse
@@ -58,10 +63,6 @@ class Data:
     @property
     def grading(self) -> Grading:
         return self.graded.grading
-
-    @property
-    def whole(self) -> Scope:
-        return self.graded.scope
 
     @property
     def problems(self) -> list[Problem]:
@@ -87,7 +88,11 @@ class Data:
         has_grown = run.records.height > self.run.records.height
         # A new row is a sign of life whatever time it carries, as in a replay.
         changed_at = at if has_grown else self.pulse.last_sign
-        return _data(graded, changed_at if run.paths == self.run.paths else None)
+        return _data(graded, self.what_if, changed_at if run.paths == self.run.paths else None)
+
+    def supposing(self, what_if: WhatIf | None) -> "Data":
+        """With no filter."""
+        return _data(self.graded, what_if, self.pulse.last_sign)
 
     def with_calls(self, calls: pl.DataFrame) -> Self:
         return replace(self, scope=replace(self.scope, calls=calls))
@@ -98,29 +103,26 @@ class Data:
         return replace(self, scope=self.scope.narrow(pl.all_horizontal(conditions)))
 
 
-def open_data(paths: Sequence[Path], grading: Grading, progress: Progress) -> tuple[Follower, Data]:
-    follower = Follower(paths)
+def open_data(opening: Opening, grading: Grading, progress: Progress) -> tuple[Follower, Data]:
+    follower = Follower(opening)
     run = readable(follower.read(progress))
-    return follower, _data(Graded.afresh(run, grading, _ORDER), None)
+    return follower, _data(Graded.afresh(run, grading, _ORDER), grading.what_if, None)
 
 
-def _data(graded: Graded, changed_at: datetime | None) -> Data:
-    run, scope = graded.run, graded.scope
+def _data(graded: Graded, what_if: WhatIf | None, changed_at: datetime | None) -> Data:
+    triage = Triage(graded.scope)
+    run, scope = graded.run, as_judged(triage, what_if)
     names: dict[str, Name] = {}
     beat = pulse(scope, run.plan, changed_at)
-    data = Data(graded, names, beat, "", scope, _totals(scope), "")
-    ranked = pl.concat(
-        [data.view(SUMMARY, SUMMARY.by)["config"], scope.unfinished["config"].sort()]
-    )
-    both = pl.concat(
-        each.lazy().select("config", "label", "harness")
-        for each in (scope.unfinished, scope.everything)
-    )
-    described = collect(both.group_by("config").last())
+    data = Data(graded, triage, what_if, scope, names, beat, "", scope, _totals(scope), "")
+    frames = (run.retired, scope.unfinished, scope.everything)
+    known = (each.lazy().select("config", "label", "harness") for each in frames if each.width)
+    described = collect(pl.concat(known).group_by("config").last().sort("config"))
+    ranked = data.view(SUMMARY, SUMMARY.by).select("config").with_row_index("place")
     ordered = (
-        ranked.unique(maintain_order=True)
-        .to_frame()
-        .join(described, on="config", maintain_order="left")
+        described.join(ranked, "config", "left")
+        .sort("place", "config", nulls_last=True)
+        .drop("place")
     )
     names |= name_configs(ordered.iter_rows())
     return data

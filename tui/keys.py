@@ -64,6 +64,15 @@ COMPARING: list[BindingType] = [
     _key("d", "compare", "compare", "Compare a trial with its likest opposite, or the marked one"),
     _key("m", "mark", "mark", "Mark a trial to compare another with"),
 ]
+TRIAGE: list[BindingType] = [
+    _key("c", "report", "copy report", "Copy a finding as a Markdown bug report")
+]
+JUDGING: list[BindingType] = [
+    _key("v", "verdict", "verdict", "Record a verdict on a finding, or review a trial"),
+    _key(
+        "w", "what_if", "", "What if verdicts counted: grader bugs pass, their tasks drop, or off"
+    ),
+]
 PAGE: list[BindingType] = [
     _key("tab", "turn(1)", "panel", "The next panel, which may be tucked behind this one"),
     _key("shift+tab", "turn(-1)", "", "The panel before"),
@@ -93,6 +102,7 @@ SECTIONS = {
     "Tables": [*TABLE, *GROUPING, *FRONTIER, *SHARING],
     "In a trial": [*COMPARING, *TRIAL, *OUTLINE, *READER],
     "Side by side": COMPARISON,
+    "Triage": [*JUDGING, *TRIAGE],
     "In the filter": FILTER_BAR,
 }
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ from threading import Event
 from ..analysis.filter_syntax import FilterError
 from ..loaders.follow import Follower
 from ..loaders.jsonl import Progress
+from ..schemas.settings import Opening, WhatIf
 from .background import in_background
 from .data import Data, open_data
 from .news import News, news_between
@@ -23,6 +25,10 @@ class Session:
         self._turn = asyncio.Lock()
         """Changes are made in the order that they were asked for, each on top of the last."""
 
+    @property
+    def opening(self) -> Opening:
+        return self._follower.opening
+
     async def preview(self, where: str) -> Data:
         """The data as a filter would leave it. Applying that filter next costs nothing."""
         ready = self._previewed
@@ -34,10 +40,16 @@ class Session:
         async with self._turn:
             self.data = await self.preview(where)
 
+    async def suppose(self, what_if: WhatIf | None) -> None:
+        async with self._turn:
+            await self._adopt(await in_background(partial(self.data.supposing, what_if)), News())
+
     async def switch(self, path: Path, progress: Progress) -> News:
         """Opens another run. `changes` must be started anew after it."""
         async with self._turn:
-            opened = await in_background(partial(open_data, [path], self.data.grading, progress))
+            opening = replace(self.opening, paths=[path])
+            grading = replace(self.data.grading, what_if=self.data.what_if)
+            opened = await in_background(partial(open_data, opening, grading, progress))
             self._follower, data = opened
             return await self._adopt(data, News(text=f"Opened {data.run.name}"))
 

@@ -6,6 +6,7 @@ from .complaints import COMPLAINTS
 from .errors import ERRORS
 from .frontier import FRONTIER
 from .progress import PROGRESS
+from .retired import RETIRED
 from .summary import SUMMARY
 from .surfaces import SURFACES
 from .tasks import TASKS
@@ -28,5 +29,6 @@ VIEWS = {
         CALLS,
         ERRORS,
         PROGRESS,
+        RETIRED,
     )
 }

@@ -13,7 +13,7 @@ _STATES = ("done", "running", "pending", "abandoned", "missing")
 
 def _planned(scope: Scope) -> pl.LazyFrame:
     """The rows are the truth: a trial is done if it has one, whatever the producer's state says."""
-    done = scope.trials.with_columns(pl.lit("done").alias(STATE))
+    done = scope.with_controls().trials.with_columns(pl.lit("done").alias(STATE))
     everything = scope.everything.lazy()
     usual = everything.group_by("config").agg(
         _seconds=pl.col("seconds").mean(), _cost=pl.col("cost").mean(), _has_run=pl.len()

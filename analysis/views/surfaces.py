@@ -2,12 +2,15 @@ import polars as pl
 
 from ...schemas.units import Unit
 from .. import rates
+from ..causes import CAUSES
 from ..view import Request, View
 
 
 def _query(request: Request) -> pl.LazyFrame:
     trials, keys = request.trials, request.keys
-    groups = rates.beside(keys, rates.counts(trials, keys), rates.solve_rates(trials, keys))
+    causes = {name: (pl.col("cause") == name).sum() for name in CAUSES}
+    counts = rates.counts(trials, keys, **causes)
+    groups = rates.beside(keys, counts, rates.solve_rates(trials, keys))
     return groups.with_columns(
         fail_rate=1 - pl.col("solve_rate"),
         fail_low=1 - pl.col("solve_high"),
@@ -22,8 +25,10 @@ SURFACES = View(
     columns={
         **dict.fromkeys(("trials", "failed"), Unit.COUNT),
         **dict.fromkeys(("fail_rate", "fail_low", "fail_high"), Unit.RATE),
-        "counted": Unit.COUNT,
+        **dict.fromkeys(("counted", *CAUSES), Unit.COUNT),
     },
     query=_query,
     order=("-fail_rate",),
+    explains=True,
+    brief=("trials", "failed", "fail_rate", "fail_low", "fail_high"),
 )

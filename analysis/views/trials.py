@@ -7,6 +7,7 @@ TRIALS = View(
     columns={},
     query=lambda request: request.trials,
     order=(),
+    rows=lambda scope: scope.with_controls().trials,
     brief=("task", "config", "variant", "trial", "outcome", "cost", "seconds"),
     explains=True,
 )

@@ -8,13 +8,14 @@ from ...schemas.errors import BenchviewError
 from ...schemas.problem import Problem
 from ...schemas.run import Run
 from ..jsonl import Progress, Tail
+from ..notes import NOTES
 from .identity import Described
 from .results import ROWS, to_trials
+from .retired import RETIRED, RetiredRows
 from .side_files import RUN_STATE, SIDE_FILES, SPEC, SideFiles
 from .trial_folders import TrialFolders
 
 RESULTS = "results.jsonl"
-RETIRED = "results.superseded.jsonl"
 _MOST_CHUNKS = 32
 
 
@@ -39,10 +40,12 @@ class Reader:
             raise BenchviewError(
                 f"{file}: holds retired trials, which are in no rate; open its folder"
             )
-        self.files = [file, *(file.with_name(each) for each in SIDE_FILES)]
+        self.files = [file, *(file.with_name(each) for each in (*SIDE_FILES, RETIRED))]
+        self.notes_file = file.with_name(NOTES if file.name == RESULTS else f"{file.name}.{NOTES}")
         self._name, self._side = name, SideFiles(file.parent, name)
         self._tail = Tail(file, ROWS)
         self._described: Described = {}
+        self._retired = RetiredRows(file.with_name(RETIRED), name, {})
         self._settled = pl.DataFrame()
         self._lineage = object()
 
@@ -51,6 +54,7 @@ class Reader:
         side.refresh()
         if side.described != self._described:
             self._tail, self._described = Tail(file, ROWS), side.described
+            self._retired = RetiredRows(file.with_name(RETIRED), self._name, side.described)
         news = self._tail.read(progress)
         fresh, last = (
             to_trials(rows, news.added, self._name, self._described)
@@ -60,7 +64,8 @@ class Reader:
         self._settled = _latest(fresh) if news.is_restart else _latest(self._settled, fresh)
         if news.is_restart or self._settled.height != expected:
             self._lineage = object()
-        problems = [*news.problems, *side.problems]
+        retired, unretired = self._retired.read(side.redos)
+        problems = [*news.problems, *unretired, *side.problems]
         if not file.exists() and side.plan.has_done_trials:
             problems.append(Problem(file, None, "is not there, though trials are marked done"))
         return Run(
@@ -71,6 +76,8 @@ class Reader:
             {self._name: TrialFolders(file.parent)},
             side.plan,
             object() if last.height else self._lineage,
+            retired,
+            side.acknowledgments,
         )
 
 

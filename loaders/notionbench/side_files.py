@@ -9,13 +9,15 @@ from typing import Any
 
 import polars as pl
 
-from ...schemas.plan import SINCE, STATE, Alert, Plan
+from ...schemas.notes import Note
+from ...schemas.plan import SINCE, STATE, STATED_SCORE, Alert, Plan
 from ...schemas.problem import Problem
 from ...schemas.trials import UTC_TIME, conform
 from ...schemas.values import Event, as_dict, as_int, as_list, as_number, as_text, as_time
 from ..json_record import BadRecord, NotJson, parse_quickly
 from ..stamp import Stamp, stamp
 from .identity import Described, identity
+from .retired import Redo
 
 SPEC, RUN_STATE, ALERTS, RATE_WINDOW = (
     "run-spec.json",
@@ -29,7 +31,7 @@ MAX_PLANNED = 5_000_000
 
 _STATES = {"running": "running", "failed": "abandoned", "done": "missing"}
 _KEY = {**dict.fromkeys(("taskId", "configId", "docsCondition"), pl.String), "trial": pl.Int64}
-_CELL = {**_KEY, STATE: pl.String, SINCE: UTC_TIME, "trialDir": pl.String}
+_CELL = {**_KEY, STATE: pl.String, SINCE: UTC_TIME, STATED_SCORE: pl.Float64, "trialDir": pl.String}
 
 
 class SideFiles:
@@ -50,6 +52,24 @@ class SideFiles:
             Problem(self._folder / name, None, cause)
             for name, cause in sorted(self._problems.items())
         ]
+
+    @property
+    def redos(self) -> list[Redo]:
+        events = map(as_dict, as_list(self._contents[SPEC].get("history")))
+        return [
+            Redo(
+                as_time(event.get("at")),
+                list(map(as_text, as_list(redo.get("taskIds")))),
+                min(as_int(redo.get("supersededRows")) or 0, MAX_PLANNED),
+            )
+            for event in events
+            if (redo := as_dict(event.get("redo")))
+        ]
+
+    @property
+    def acknowledgments(self) -> tuple[Note, ...]:
+        listed = (as_list(self._contents[name].get("acknowledgments")) for name in (ALERTS, SPEC))
+        return tuple(_acknowledgment(as_dict(each)) for both in listed for each in both)
 
     def refresh(self) -> None:
         stamps = {name: stamp(self._folder / name) for name in SIDE_FILES}
@@ -118,6 +138,7 @@ class SideFiles:
         in_state = pl.DataFrame(list(_cells(cells)), schema=_CELL, orient="row")
         planned = pl.concat([in_grid, in_state], how="diagonal").select(
             SINCE,
+            STATED_SCORE,
             pl.col(STATE).fill_null("pending"),
             **identity(self._run, self.described, has=("trialDir",)),
         )
@@ -130,7 +151,8 @@ def _cells(cells: Event) -> Iterator[tuple[object, ...]]:
         if len(parts) == 4 and parts[3].isdecimal() and len(parts[3]) < 12:
             state = _STATES.get(as_text(cell.get("status")), "pending")
             since = _attempt_start(cell) if state == "running" else None
-            yield (*parts[:3], int(parts[3]), state, since, as_text(cell.get("trialDir")) or None)
+            score, folder = as_number(cell.get("score")), as_text(cell.get("trialDir")) or None
+            yield (*parts[:3], int(parts[3]), state, since, score, folder)
 
 
 def _attempt_start(cell: Event) -> datetime | None:
@@ -147,6 +169,11 @@ def _alert(alert: Event) -> Alert:
         " · ".join(filter(None, said)),
         as_time(alert.get("at")),
     )
+
+
+def _acknowledgment(fields: Event) -> Note:
+    task, reason, pattern = (as_text(fields.get(key)) for key in ("taskId", "reason", "pattern"))
+    return Note(task, "genuine", reason, as_time(fields.get("at")), pattern=pattern.lower())
 
 
 def _from_epoch(milliseconds: Any) -> datetime | None:

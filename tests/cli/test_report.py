@@ -107,9 +107,9 @@ def test_a_run_with_no_rows_is_nothing_readable(run, tmp_path):
 @pytest.mark.parametrize("view", [name for name, view in VIEWS.items() if not view.reads_calls])
 @pytest.mark.parametrize("form", ["table", "md", "csv", "json"])
 def test_text_from_a_run_stays_text(run, tmp_path, view, form):
-    code, out, _ = run(
-        "report", write_run(tmp_path, hostile_rows()), "--view", view, "--format", form
-    )
+    results = write_run(tmp_path, hostile_rows()) / "results.jsonl"
+    results.with_suffix(".superseded.jsonl").write_bytes(results.read_bytes())
+    code, out, _ = run("report", tmp_path, "--view", view, "--format", form)
     assert (code, has_escape(out)) == (0, False)
     if form == "csv":
         cells = [text for line in csv.reader(io.StringIO(out)) for text in line]

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from textual import events
 from textual.keys import _character_to_key
 
+from benchview.schemas.settings import Opening
 from benchview.tui.app import Benchview
 
 
@@ -18,7 +19,8 @@ class Driver:
         for _ in range(2):
             await self.pilot.pause(0)
             while any(
-                not w.is_finished and w.group not in ("planning", "ahead", "rehearsal", "watching")
+                not w.is_finished
+                and w.group not in ("planning", "ahead", "rehearsal", "watching", "triage")
                 for w in self.app.workers
             ):
                 await asyncio.sleep(0.005)
@@ -86,8 +88,8 @@ class Driver:
 
 
 @asynccontextmanager
-async def dashboard(*paths, size=(160, 48), **options):
-    app = Benchview(list(paths), **options)
+async def dashboard(*paths, size=(160, 48), notes=None, **options):
+    app = Benchview(Opening(paths, notes), **options)
     async with app.run_test(size=size) as pilot:
         while not app.dashboard and app.is_running:
             await asyncio.sleep(0.005)

@@ -16,6 +16,7 @@ from ...schemas.errors import BenchviewError
 from .. import keys
 from ..background import in_background
 from ..data import Data
+from ..verdicts import Question, about_trial
 from ..widgets.panel import Deck, Empty, Panel
 from ..widgets.table import Table
 
@@ -153,6 +154,11 @@ class Page(Vertical):
         """The trial under the cursor, after the page's own if it has one."""
         cursor = self.current.cursor if isinstance(self.current, Table) else None
         return [cursor.row["id"]] if cursor and "id" in cursor.sheet.keys else []
+
+    def question(self) -> Question | None:
+        """What a verdict given here would be about."""
+        trials = self.trial_ids()
+        return about_trial(trials[-1]) if trials else None
 
     def status(self) -> Line:
         return self.current.status()

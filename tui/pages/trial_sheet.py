@@ -10,11 +10,11 @@ from ...analysis.scope import Scope, collect
 from ...analysis.views.trials import TRIALS
 from ...display import numbers
 from ...display.line import DOT, Line, Span, joined
-from ...display.marks import OUTCOME_MARKS
+from ...display.marks import CAUSE_WORDS, OUTCOME_MARKS
 from ...display.trial import verdict
 from ..data import Data
 from ..tables.columns import Columns
-from ..tables.sheet import Column, Cursor, Sheet
+from ..tables.sheet import Column, Cursor, Row, Sheet
 from .page import Page
 
 
@@ -22,7 +22,7 @@ def trial_sheet(data: Data, scope: Scope, open: Callable[[Cursor], Page | None])
     """Unsolved trials come first. What all of the rows share gets no column."""
     frame = TRIALS(scope)
     units = TRIALS.units(frame)
-    frame = frame.hstack(collect(scope.trials.select(GIST)))
+    frame = frame.hstack(collect(scope.with_controls().trials.select(GIST)))
     make = Columns(frame, units, data.names)
     is_solved = pl.col("outcome") == "solved"
     varies = frame.select(
@@ -44,6 +44,12 @@ def trial_sheet(data: Data, scope: Scope, open: Callable[[Cursor], Page | None])
             if varies[name] or (name == "task" and not any(varies.values()))
         ),
         make.figure("trial", "#", roles="muted"),
+        *([Column("cause", _cause, 9, sort="cause")] if frame["cause"].count() else []),
+        *(
+            [replace(make.prose("review", "review", 10, roles="accent"), most=14)]
+            if frame["review"].count()
+            else []
+        ),
         make.fraction("checks_passed", "checks_total", "checks", 2),
         make.figure("cost", "cost", 1),
         make.figure("seconds", "time", 1),
@@ -64,6 +70,13 @@ def trial_sheet(data: Data, scope: Scope, open: Callable[[Cursor], Page | None])
         pl.arg_where(~is_solved).append(pl.arg_where(is_solved))
     ).to_series()
     return Sheet(frame, units, ["id"], columns, open, _describe, subtitle, positions=unsolved_first)
+
+
+def _cause(row: Row, _: int) -> Line:
+    cause = row["cause"]
+    return (
+        [Span(CAUSE_WORDS[cause], "muted" if cause == "wrong_answer" else "warn")] if cause else []
+    )
 
 
 def _describe(cursor: Cursor) -> Line:

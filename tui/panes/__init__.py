@@ -7,7 +7,17 @@ from .overview import OverviewPane
 from .pane import Pane
 from .surfaces import SurfacesPane
 from .tools import ToolsPane
+from .triage import TriagePane
 from .trials import TrialsPane
 
-_IN_ORDER = (OverviewPane, SurfacesPane, ToolsPane, FrontierPane, ChecksPane, TrialsPane, LivePane)
+_IN_ORDER = (
+    OverviewPane,
+    SurfacesPane,
+    ToolsPane,
+    FrontierPane,
+    ChecksPane,
+    TrialsPane,
+    TriagePane,
+    LivePane,
+)
 PANES: dict[int, type[Pane]] = {pane.NUMBER: pane for pane in _IN_ORDER}

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...analysis.views.surfaces import SURFACES
 from ...display.line import Span
+from ...display.marks import CAUSE_WORDS
 from ..data import Data
 from ..pages.groups import Groups, share, uncertainty
 from ..pages.task import complaints_sheet
@@ -41,7 +42,12 @@ class SurfacesPane(Pane):
             make.figure("fail_rate", "failed", roles="bold"),
             make.fraction("failed", "counted", "trials"),
             make.interval("fail_rate", "fail_low", "fail_high", "bad", from_zero=True),
-            make.bounds("fail_low", "fail_high", 1),
+            make.bounds("fail_low", "fail_high", 2),
+            *(
+                make.figure(cause, title, 1, "muted" if cause == "wrong_answer" else "warn")
+                for cause, title in CAUSE_WORDS.items()
+                if groups.frame[cause].sum()
+            ),
         ]
         return groups.sheet(
             columns, _facts, subtitle="worst first; each task and config weighs the same"
@@ -73,5 +79,6 @@ class SurfacesPane(Pane):
 def _facts(row: Row) -> list[str]:
     return [
         share(row["failed"], row["counted"], "failed"),
+        ", ".join(f"{row[cause]:,} {word}" for cause, word in CAUSE_WORDS.items() if row[cause]),
         uncertainty(row["fail_low"], row["fail_high"]),
     ]

@@ -12,6 +12,8 @@ _HINT_ORDER = (
     "enter",
     "tab",
     "d",
+    "v",
+    "c",
     "n",
     "x",
     "a",
@@ -25,7 +27,7 @@ _HINT_ORDER = (
     "?",
     "q",
 )
-_FIRST_TO_GO = ("m", "f", "y", "e", "q", "s", "a", "enter", "d", "]", "x")
+_FIRST_TO_GO = ("m", "f", "y", "e", "q", "s", "a", "enter", "c", "v", "d", "]", "x")
 
 
 def hints(bindings: Iterable[BindingType], width: int) -> Line:

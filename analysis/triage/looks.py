@@ -1,0 +1,70 @@
+"""Weaker signs against a grader, among the failures that made no suspect."""
+
+import polars as pl
+
+from ..scope import SOLVED, collect
+from .finding import CONFIGS, TRIALS, behind, counted, findings, listed
+from .suspects import CASE
+
+_WEAKER_BY = 0.05
+_FEWEST_TASKS = 4
+"""With fewer, the other tasks say too little about who is strong."""
+
+
+def looks(failures: pl.DataFrame, graded: pl.LazyFrame) -> pl.DataFrame:
+    """`graded` are the solved trials and the wrong answers."""
+    upsets = _upsets(failures, graded)
+    left = failures.filter(~pl.col("id").is_in(upsets["trials"].explode().implode()))
+    is_near = pl.col("is_near") & (pl.col("failed").list.len() > 0)
+    return pl.concat([upsets, _near_misses(left.filter(is_near)), _unsolved(left.filter(~is_near))])
+
+
+def _upsets(failures: pl.DataFrame, graded: pl.LazyFrame) -> pl.DataFrame:
+    """A config of the better half never passes a task that most of the weaker ones pass."""
+    rate, strength = pl.col("rate"), pl.col("strength")
+    others = pl.len().over("config") - 1
+    cells = collect(
+        graded.group_by("task", "config")
+        .agg(rate=SOLVED.mean())
+        .with_columns(strength=(rate.sum().over("config") - rate) / others)
+        .filter(others >= _FEWEST_TASKS - 1)
+    )
+    strong = cells.filter(rate == 0, strength >= strength.median().over("task"))
+    upset = (
+        strong.join(cells, "task", suffix="_other")
+        .filter(pl.col("strength_other") <= strength - _WEAKER_BY)
+        .group_by("task", "config")
+        .agg(_weaker=pl.len(), _passing=(pl.col("rate_other") > 0.5).sum())
+        .filter(2 * pl.col("_passing") > pl.col("_weaker"))
+    )
+    rows = failures.join(upset, ["task", "config"], maintain_order="left")
+    groups = behind(
+        rows,
+        [*CASE, "config"],
+        checks=pl.col("failed").first(),
+        _passing=pl.col("_passing").first(),
+    )
+    reason = pl.format(
+        "{} never passes, though {} did.", "config", counted(pl.col("_passing"), "weaker config")
+    )
+    return findings(groups, "look", "upset", reason)
+
+
+def _near_misses(failures: pl.DataFrame) -> pl.DataFrame:
+    groups = behind(failures, [*CASE, "failed"], checks=pl.col("failed").first())
+    who = (
+        pl.when(CONFIGS == 1)
+        .then(pl.format("{} nearly passes, and fails", pl.col("configs").list.first()))
+        .otherwise(pl.format("{} configs nearly pass, but for different reasons fail", CONFIGS))
+    )
+    return findings(groups, "look", "near_miss", pl.format("{} {}.", who, listed(pl.col("failed"))))
+
+
+def _unsolved(failures: pl.DataFrame) -> pl.DataFrame:
+    groups = behind(failures.filter(pl.col("passes") == 0), CASE).filter(CONFIGS > 1)
+    reason = pl.format(
+        "Nobody has passed, but {} trials of {} configs show no shared fault: it may just be hard.",
+        TRIALS,
+        CONFIGS,
+    )
+    return findings(groups, "look", "unsolved", reason)

@@ -1,0 +1,64 @@
+"""Trials that the machine or a service lost, by config and time."""
+
+from datetime import timedelta
+
+import polars as pl
+
+from ..scope import ARRIVAL, SOLVED, Scope, collect
+from .failures import KEPT
+from .finding import TRIALS, behind, counted, findings
+
+_LONGEST_LULL = timedelta(hours=1)
+_WHAT = {
+    "never_ran": "never ran, with no tool calls and no tokens",
+    "machine": "got no verdict, or met a fault of the machine",
+    "rate_limited": "hit a rate limit",
+}
+
+
+def outages(scope: Scope) -> pl.DataFrame:
+    cause, start, end = pl.col("cause"), pl.col("_start"), pl.col("_end")
+    kind = (
+        pl.when(cause.is_in(list(_WHAT)))
+        .then(cause)
+        .when(pl.col("status") == "rate_limited")
+        .then(pl.lit("rate_limited"))
+    )
+    lost = collect(
+        scope.everything.lazy()
+        .filter(~SOLVED, cause.is_not_null())
+        .select(
+            *KEPT,
+            ARRIVAL,
+            kind=kind,
+            # What the verifier says of a trial that never ran is believable, and beside the point.
+            evidence=pl.coalesce("error", pl.when(cause == "machine").then("complaint")),
+            _start=pl.coalesce("started_at", "finished_at"),
+            _end=pl.coalesce("finished_at", "started_at"),
+        )
+        .drop_nulls("kind")
+        .sort(start, ARRIVAL)
+        .with_columns(
+            _outage=(start - end.cum_max().shift(1) > _LONGEST_LULL)
+            .fill_null(False)
+            .cum_sum()
+            .over("config", "kind"),
+            verdict=pl.lit(None, pl.String),
+            verdict_reason=pl.lit(None, pl.String),
+        )
+    )
+    groups = behind(lost, ["config", "kind", "_outage"], _start=start.min(), _end=end.max())
+    until = pl.when(start.dt.date() == end.dt.date()).then(end.dt.strftime("%H:%M"))
+    when = pl.format(
+        ", from {} to {} UTC",
+        start.dt.strftime("%Y-%m-%d %H:%M"),
+        until.otherwise(end.dt.strftime("%Y-%m-%d %H:%M")),
+    )
+    reason = pl.format(
+        "{} of {} {}{}.",
+        counted(TRIALS, "trial"),
+        "config",
+        pl.col("kind").replace_strict(_WHAT, return_dtype=pl.String),
+        when.fill_null(""),
+    )
+    return findings(groups, "infrastructure", pl.col("kind"), reason)

@@ -1,0 +1,82 @@
+"""Which failures people's verdicts are about."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from ...schemas.notes import Failure, Note
+from ..scope import ROW
+from .failures import lines_of
+from .mismatch import MAX_COMPARED
+
+_MOST_LINES = 40
+_SAME = ["task", "failed", "control"]
+_EXAMPLES = {
+    "_note": pl.Int64,
+    "task": pl.String,
+    "failed": pl.List(pl.String),
+    "control": pl.String,
+    "diagnostics": pl.List(pl.String),
+}
+
+
+def examples(failures: pl.DataFrame) -> tuple[Failure, ...]:
+    """One of each kind among these failures, for a note to keep."""
+    kinds = failures.unique([*_SAME, "kind"], keep="first", maintain_order=True)
+    return tuple(
+        Failure(
+            tuple(each["failed"]),
+            tuple(
+                line[:MAX_COMPARED]
+                for line in dict.fromkeys([each["evidence"], *each["diagnostics"][:_MOST_LINES]])
+                if line
+            ),
+            each["control"],
+        )
+        for each in kinds.iter_rows(named=True)
+    )
+
+
+def with_verdicts(failures: pl.DataFrame, notes: Sequence[Note]) -> pl.DataFrame:
+    """Adds the `verdict` and `verdict_reason` of the latest note on each one's kind of failure."""
+    covered = pl.concat([_acknowledged(failures, notes), _exemplified(failures, notes)])
+    said = pl.DataFrame(
+        [(number, note.verdict, note.reason) for number, note in enumerate(notes)],
+        {"_note": pl.Int64, "verdict": pl.String, "verdict_reason": pl.String},
+        orient="row",
+    )
+    latest = covered.group_by(ROW).agg(pl.col("_note").max()).join(said, "_note").drop("_note")
+    return failures.join(latest, ROW, "left", maintain_order="left")
+
+
+def _acknowledged(failures: pl.DataFrame, notes: Sequence[Note]) -> pl.DataFrame:
+    patterns = pl.DataFrame(
+        [(n, note.task, note.pattern) for n, note in enumerate(notes) if note.pattern is not None],
+        {"_note": pl.Int64, "task": pl.String, "_wanted": pl.String},
+        orient="row",
+    )
+    printed = pl.col("diagnostics").list.join("\n").str.to_lowercase()
+    return (
+        failures.filter(pl.col("control").is_null())
+        .join(patterns, "task")
+        .filter(printed.str.contains(pl.col("_wanted"), literal=True))
+        .select(ROW, "_note")
+    )
+
+
+def _exemplified(failures: pl.DataFrame, notes: Sequence[Note]) -> pl.DataFrame:
+    """A failure is of an example's kind if it fails the same checks, and the example printed its
+    complaint. Any of its lines will do: which one is the complaint changes as rows come in."""
+    rows = [
+        (number, note.task, list(each.checks), each.control, list(each.diagnostics))
+        for number, note in enumerate(notes)
+        for each in note.failures
+    ]
+    known = pl.DataFrame(rows, _EXAMPLES, orient="row").with_row_index(ROW)
+    ours = failures.select(ROW, *_SAME, "kind")
+    if known.is_empty():
+        return ours.clear().select(ROW, _note=pl.lit(None, pl.Int64))
+    printed = lines_of(known.with_columns(complaint=pl.lit(None, pl.String)))
+    silent = known.with_columns(kind=pl.lit(None, pl.String))
+    kinds = pl.concat(each.select("_note", *_SAME, "kind") for each in (printed, silent)).unique()
+    return ours.join(kinds, [*_SAME, "kind"], nulls_equal=True).select(ROW, "_note")

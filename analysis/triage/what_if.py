@@ -1,0 +1,24 @@
+"""The run as it would stand if people's verdicts were applied."""
+
+import polars as pl
+
+from ...schemas.settings import WhatIf
+from ..amendment import amended
+from ..scope import CONTROL, ROW, Scope
+from . import Triage
+
+
+def as_judged(triage: Triage, what_if: WhatIf | None) -> Scope:
+    """The whole run under people's verdicts. A trial's own review comes before its task's."""
+    if not what_if:
+        return triage.scope
+
+    def judged(verdict: str) -> pl.Expr:
+        rows = triage.failures.filter(pl.col("verdict") == verdict)[ROW].implode()
+        review = pl.when(pl.col("review") != "unsure").then("review")
+        return (review == verdict).fill_null(pl.col(ROW).is_in(rows))
+
+    is_bug, is_lost = judged("grader-bug"), judged("infrastructure")
+    if what_if == "drop":
+        return amended(triage.scope, drop=is_lost | is_bug.any().over("task"))
+    return amended(triage.scope, reverse=is_bug & ~CONTROL, drop=is_lost)

@@ -1,0 +1,39 @@
+import polars as pl
+
+from ...schemas.units import Unit
+from ..scope import SOLVED
+from ..statistics import total
+from ..view import Request, View
+
+
+def _query(request: Request) -> pl.LazyFrame:
+    return request.trials.group_by(request.keys).agg(
+        trials=pl.len(),
+        solved=SOLVED.sum(),
+        cost=total(pl.col("cost")),
+        configs=pl.col("config").n_unique(),
+        last_finished=pl.col("finished_at").max(),
+        last_retired=pl.col("retired_at").max(),
+        usual_cause=pl.col("cause").drop_nulls().mode().min(),
+    )
+
+
+RETIRED = View(
+    "retired",
+    "what was redone, when, why and at what cost",
+    by=("task", "retired_reason"),
+    columns={
+        **dict.fromkeys(("trials", "solved"), Unit.COUNT),
+        "cost": Unit.DOLLARS,
+        "configs": Unit.COUNT,
+        **dict.fromkeys(("last_finished", "last_retired"), Unit.TIME),
+        "usual_cause": Unit.TEXT,
+    },
+    query=_query,
+    order=("-cost", "-trials"),
+    rows=lambda scope: scope.retired_trials,
+    more_keys=("retired_at",),
+    brief=("trials", "solved", "cost"),
+    explains=True,
+    reads_plan=True,
+)

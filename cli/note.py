@@ -1,0 +1,33 @@
+"""`benchview note`: a verdict on a task's failures, or the review of one trial."""
+
+from argparse import Namespace
+
+from ..analysis.detail import find_trial
+from ..analysis.grading import grade
+from ..analysis.triage import Triage
+from ..api.verdicts import judge_task, review_trial
+from ..display.numbers import plural
+from ..schemas.errors import BenchviewError, resolve_name
+from .messages import warn, warn_of
+from .runs import open_runs
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.task is None and arguments.trial is None:
+        raise BenchviewError("say what the verdict is about, with --task or --trial")
+    loaded, file = open_runs(arguments.opening), arguments.opening.notes
+    scope, said = grade(loaded, arguments.grading), (arguments.verdict, arguments.reason)
+    tasks: list[str] = scope.everything["task"].unique().sort().to_list()
+    task = "" if arguments.task is None else resolve_name("task", arguments.task, tasks)
+    if arguments.trial is None:
+        kinds = Triage(scope).kinds_in_question(task)
+        files = judge_task(loaded, file, task, kinds, *said)
+        about = f"{task} ({plural(len(kinds), 'kind')} of failure)"
+    else:
+        trial = find_trial(scope, arguments.trial).trial
+        if task and task != trial["task"]:
+            raise BenchviewError(f"{trial['id']} is not a trial of {task}")
+        files, about = review_trial(loaded, file, trial, *said), trial["id"]
+    warn_of(loaded.problems)
+    warn(f"noted {arguments.verdict} on {about} in {', '.join(map(str, files))}")
+    return 0

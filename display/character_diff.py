@@ -1,0 +1,80 @@
+"""Two texts, one above the other, with a caret under each character that differs."""
+
+from itertools import groupby, zip_longest
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
+from ..analysis.text_diff import matches
+from .line import Line, Span
+
+_CONTEXT = 24
+_MOST_CELLS = 1500
+_BLANKS = {" ": "·", "\n": "⏎", "\t": "→", "\r": "␍"}
+_LABELS = ("expected  ", "found     ", " " * 10)
+
+
+class _Cell(NamedTuple):
+    expected: str
+    found: str
+    differs: bool
+
+
+_GAP = _Cell("…", "…", False)
+
+
+def character_diff(expected: str, found: str, width: int) -> list[Line]:
+    rows: list[list[_Cell]] = [[]]
+    room = used = max(width - len(_LABELS[0]), 8)
+    for cell in _abridged(_aligned(expected, found)):
+        size = max(cell_len(cell.expected), cell_len(cell.found))
+        if used + size > room:
+            rows.append([])
+            used = 0
+        padded = (text + " " * (size - cell_len(text)) for text in cell[:2])
+        rows[-1].append(_Cell(next(padded), next(padded), cell.differs))
+        used += size
+    return [line for row in rows[1:] for line in _drawn(row)]
+
+
+def _drawn(row: list[_Cell]) -> list[Line]:
+    lines = [[Span(label, "muted")] for label in _LABELS]
+    for differs, run in groupby(row, key=lambda cell: cell.differs):
+        expected, found = map("".join, zip(*(cell[:2] for cell in run), strict=True))
+        lines[0].append(Span(expected, "good bold" * differs))
+        lines[1].append(Span(found, "bad bold" * differs))
+        lines[2].append(Span(("^" if differs else " ") * cell_len(found), "warn"))
+    return list(lines if any(cell.differs for cell in row) else lines[:2])
+
+
+def _aligned(expected: str, found: str) -> list[_Cell]:
+    common = matches(expected, found)
+    if 2 * len(common) < min(len(expected), len(found)):
+        common = []  # What unrelated texts share is chance.
+    cells: list[_Cell] = []
+    at_a = at_b = 0
+    for a, b in [*common, (len(expected), len(found))]:
+        changed = zip_longest(expected[at_a:a], found[at_b:b], fillvalue="")
+        cells += (_Cell(_visible(ours), _visible(theirs), True) for ours, theirs in changed)
+        if a < len(expected):
+            same = " " if expected[a] == " " else _visible(expected[a])
+            cells.append(_Cell(same, same, False))
+        at_a, at_b = a + 1, b + 1
+    return cells
+
+
+def _abridged(cells: list[_Cell]) -> list[_Cell]:
+    kept: list[_Cell] = []
+    runs = [list(run) for _, run in groupby(cells, key=lambda cell: cell.differs)]
+    for index, run in enumerate(runs):
+        head = run[: _CONTEXT * (index > 0)]
+        tail = run[-_CONTEXT:] * (index < len(runs) - 1)
+        is_short = run[0].differs or len(run) <= len(head) + len(tail) + _CONTEXT
+        kept += run if is_short else [*head, _GAP, *tail]
+    return kept if len(kept) <= _MOST_CELLS else [*kept[:_MOST_CELLS], _GAP]
+
+
+def _visible(character: str) -> str:
+    if not character or (character.isprintable() and character != " " and cell_len(character)):
+        return character
+    return _BLANKS.get(character) or character.encode("unicode_escape").decode()

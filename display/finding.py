@@ -1,0 +1,121 @@
+"""A finding in words: on screen, and as a bug report."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from ..schemas.units import Unit
+from . import numbers
+from .character_diff import character_diff
+from .line import Line, Span, paragraph, text_of
+from .marks import Mark
+from .numbers import plural
+from .tables import markdown_text, render
+from .text import safe_block
+
+Finding = Mapping[str, Any]
+
+LEVEL_MARKS = {
+    "suspect": Mark("▲", "bad bold", "suspect"),
+    "infrastructure": Mark("■", "warn", "outage"),
+    "look": Mark("◆", "accent", "look"),
+    "note": Mark("·", "muted", "note"),
+}
+_MOST_QUOTED = 1500
+_MOST_BESIDE_A_DIFF = 200
+_MOST_TRIALS = 20
+_REPORT_WIDTH = 100
+
+
+def is_closed(finding: Finding) -> bool:
+    return finding["verdict"] not in (None, "unsure")
+
+
+def level(finding: Finding) -> Line:
+    mark = LEVEL_MARKS[finding["level"]]
+    if is_closed(finding):
+        return [Span(f"✓ {mark.meaning}", "faint")]
+    return [Span(f"{mark.symbol} {mark.meaning}", mark.roles)]
+
+
+def evidence(finding: Finding, width: int) -> list[Line]:
+    """The reason, the verdict, and what the verifier said."""
+    lines = paragraph(finding["reason"], width, "bold")
+    if finding["verdict"]:
+        lead = [Span(f"{finding['verdict']} ", "accent bold")]
+        lines += paragraph(finding["verdict_reason"] or "", width, "muted", lead)
+    if finding["found"] is not None:
+        lines += character_diff(finding["expected"], finding["found"], width)
+    if finding["evidence"]:
+        most = _MOST_QUOTED if finding["found"] is None else _MOST_BESIDE_A_DIFF
+        lines += paragraph(_quoted(finding, most), width, "", [Span("▶ ", "bad")])
+    for name in ("checks", "configs"):
+        if finding[name]:
+            lines += paragraph(
+                numbers.text(finding[name]), width, "", [Span(f"{name:<10}", "muted")]
+            )
+    return lines
+
+
+def brief(finding: Finding, width: int) -> list[Line]:
+    """For a list of them: an open suspect shows its evidence, and the others only their reason."""
+    title = [Span(f"  {finding['task']}", "bold")] if finding["task"] else []
+    verdict = [Span(f"  {finding['verdict']}", "accent")] if finding["verdict"] else []
+    is_urgent = finding["level"] == "suspect" and not is_closed(finding)
+    body = evidence(finding, width - 2) if is_urgent else paragraph(finding["reason"], width - 2)
+    return [[*level(finding), *title, *verdict], *([Span("  "), *line] for line in body)]
+
+
+def money(finding: Finding, task_cost: float | None) -> str:
+    parts = (
+        (finding["cost"], plural(len(finding["trials"]), "trial")),
+        (task_cost, "the task, with redos"),
+    )
+    return ", ".join(
+        f"{numbers.dollars(cost)} on {what}" for cost, what in parts if cost is not None
+    )
+
+
+def bug_report(finding: Finding, run: str, stakes: pl.DataFrame, task_cost: float | None) -> str:
+    """In Markdown."""
+    kind = finding["kind"].replace("_", " ")
+    trials: list[str] = finding["trials"]
+    facts = {
+        "Run": run,
+        "Configs": numbers.text(finding["configs"]),
+        "Failed checks": numbers.text(finding["checks"] or ""),
+        "Spent": money(finding, task_cost),
+        "Verdict": ": ".join(filter(None, (finding["verdict"], finding["verdict_reason"]))),
+    }
+    parts = [
+        f"# {markdown_text(finding['task'] or run)}: {finding['level']} ({kind})",
+        markdown_text(finding["reason"]),
+        "\n".join(f"- {name}: {markdown_text(text)}" for name, text in facts.items() if text),
+    ]
+    if finding["evidence"]:
+        parts += ["## Evidence", _fenced(_quoted(finding, _MOST_QUOTED))]
+    if finding["found"] is not None:
+        lines = character_diff(finding["expected"], finding["found"], _REPORT_WIDTH)
+        parts.append(_fenced("\n".join(text_of(line).rstrip() for line in lines)))
+    if stakes.height:
+        names = {"now": "now", "passed": "if these passed", "dropped": "if dropped"}
+        table = stakes.select("config", *names).rename(names)
+        units = {"config": Unit.TEXT, **dict.fromkeys(names.values(), Unit.RATE)}
+        parts += ["## At stake", "".join(render(table, units, "md")).rstrip()]
+    if trials:
+        more = [f"and {len(trials) - _MOST_TRIALS:,} more"] * (len(trials) > _MOST_TRIALS)
+        parts += ["## Trials", _fenced("\n".join([*trials[:_MOST_TRIALS], *more]))]
+    return "\n\n".join(parts) + "\n"
+
+
+def _quoted(finding: Finding, most: int) -> str:
+    text: str = finding["evidence"]
+    return text[:most] + "…" * (len(text) > most)
+
+
+def _fenced(text: str) -> str:
+    """A fence longer than any in the text, which so can't close it."""
+    fence = "`" * (max((len(run) for run in re.findall("`{3,}", text)), default=2) + 1)
+    return f"{fence}text\n{safe_block(text)}\n{fence}"

@@ -1,0 +1,48 @@
+"""What a person has decided about a task's failures, or about one trial."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+VERDICTS = {
+    "genuine": "the grader is right",
+    "grader-bug": "the grader is wrong",
+    "infrastructure": "the machine or a service failed",
+    "unsure": "looked at, and left open",
+}
+
+
+@dataclass(frozen=True)
+class Failure:
+    """An example of a kind of failure. It is kept as printed, so that it outlives both a redo and
+    a change in how benchview compares complaints."""
+
+    checks: tuple[str, ...]
+    """Those that failed."""
+    diagnostics: tuple[str, ...]
+    control: str | None = None
+    """The control config that broke the gate, if that is the failure."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A trial as it was reviewed. A redo has the same key, and doesn't inherit the review."""
+
+    run: str
+    key: str
+    """The trial's id without its run."""
+    started_at: datetime | None
+    score: float | None
+
+
+@dataclass(frozen=True)
+class Note:
+    task: str
+    verdict: str
+    reason: str
+    at: datetime | None = None
+    failures: tuple[Failure, ...] = ()
+    """The kinds of failure that it is about."""
+    pattern: str | None = None
+    """A producer's acknowledgment is about the failures that print this, in any letter case."""
+    trial: Attempt | None = None
+    """Set for the review of one trial."""

@@ -1,0 +1,210 @@
+"""Whether the agent or the grader is wrong."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+import polars as pl
+from textual.binding import BindingType
+
+from ...analysis.triage.finding import IS_CLOSED, IS_OPEN_SUSPECT, UNITS
+from ...analysis.triage.stakes import at_stake, spent_on
+from ...api.verdicts import judge_task
+from ...display import finding as words
+from ...display.line import DOT, Line, Span, joined
+from ...display.numbers import UNKNOWN, plural, rate
+from ...schemas.units import Unit
+from .. import keys
+from ..background import in_background
+from ..data import Data
+from ..pages.history import history_sheet
+from ..pages.page import Page
+from ..pages.trial_list import TrialListPage
+from ..sharing import copy
+from ..tables.columns import Columns
+from ..tables.sheet import Column, Cursor, Row, Sheet
+from ..verdicts import Question
+from ..widgets.document import Document, Text
+from ..widgets.panel import Deck, Empty, Panel
+from ..widgets.table import Table
+from .pane import Pane
+
+_CASES = {"now": "now", "passed": "if passed", "dropped": "if dropped"}
+
+
+class TriagePane(Pane):
+    BINDINGS: ClassVar[list[BindingType]] = keys.TRIAGE
+    NUMBER = 7
+    NAME = "Triage"
+    ABOUT = "suspected grader bugs, outages, and what was redone"
+
+    def parts(self) -> Sequence[Panel[Any] | Deck]:
+        self.followers = [
+            Document("Evidence", self._evidence, id="finding"),
+            Table("At stake", self._stakes, id="stakes"),
+        ]
+        self._history = Table("History", history_sheet, id="history")
+        self._deck = Deck(*self.followers, self._history)
+        return [Table("Findings", _findings, id="findings"), self._deck]
+
+    @property
+    def _finding(self) -> Row | None:
+        return self.main.cursor and self.main.cursor.row
+
+    def on_panel_changed(self, message: Panel.Changed) -> None:
+        if self.main.has_focus and self.has_class("-history"):
+            self._deck.bring_forward(self.followers[0])
+        self.set_class(not self._history.has_class("-behind"), "-history")
+
+    def _evidence(self, data: Data) -> Text | Empty:
+        if not (finding := self._finding):
+            return Empty("")
+        return Text(lambda width: words.evidence(finding, width))
+
+    def _stakes(self, data: Data) -> Sheet | Empty:
+        if not (finding := self._finding):
+            return Empty("")
+        frame = at_stake(data.triage.scope, finding)
+        if frame.is_empty():
+            return Empty("No trial of this finding has a row, so no standing hangs on it.")
+        units = {name: Unit.RATE if name in _CASES else Unit.COUNT for name in frame.columns}
+        units["config"] = Unit.TEXT
+        columns = [Columns(frame, units, data.names).name("config", width=16), *map(_case, _CASES)]
+        what = "the task" if finding["task"] else "these trials"
+        about = f"The whole run's standings, if these trials passed or {what} were dropped"
+
+        def open_trials(cursor: Cursor) -> Page:
+            config = cursor.row["config"]
+            same = pl.col("task") == finding["task"] if finding["task"] else _among(finding)
+            return TrialListPage(data.names[config].label, [same, pl.col("config") == config])
+
+        spent = words.money(finding, spent_on(data.triage.scope, finding["task"]))
+        return Sheet(
+            frame,
+            units,
+            ["config"],
+            columns,
+            open_trials,
+            lambda _: [Span(about, "muted")],
+            note=spent and f"Spent: {spent}",
+        )
+
+    def trial_ids(self) -> list[str]:
+        finding = self._finding
+        is_shown = finding and finding["kind"] != "missing" and self.current is not self._history
+        return finding["trials"][:1] if finding and is_shown else []
+
+    def question(self) -> Question | None:
+        if not (finding := self._finding) or not finding["task"] or self.current is self._history:
+            return None
+
+        def record(data: Data, file: Path | None, verdict: str, reason: str) -> None:
+            trials: list[str] = [] if finding["level"] == "note" else finding["trials"]
+            kinds = data.triage.kinds_among(trials)
+            judge_task(data.run, file, finding["task"], kinds, verdict, reason)
+
+        return Question(finding["task"], record)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return (
+            bool(self._finding) if action == "report" else super().check_action(action, parameters)
+        )
+
+    async def action_report(self) -> None:
+        if (finding := self._finding) and (data := self.data):
+            scope = data.triage.scope
+
+            def report() -> str:
+                stakes, spent = at_stake(scope, finding), spent_on(scope, finding["task"])
+                return words.bug_report(finding, data.run.name, stakes, spent)
+
+            copy(self, await in_background(report), "a bug report, as Markdown")
+
+
+def _among(finding: Row) -> pl.Expr:
+    return pl.col("id").is_in(finding["trials"])
+
+
+def _case(name: str) -> Column:
+    def draw(row: Row, _: int) -> Line:
+        if row[name] is None:
+            return [Span(UNKNOWN, "faint")]
+        climb = (row["now_place"] or 0) - row[f"{name}_place"]
+        is_same = row["now"] is not None and rate(row[name]) == rate(row["now"])
+        move = f" {'↑' if climb > 0 else '↓'}{abs(climb)}" if climb else ""
+        return [
+            Span(rate(row[name]).rjust(6), "muted" if is_same and name != "now" else "bold"),
+            Span(move, "good" if climb > 0 else "bad"),
+        ]
+
+    return Column(_CASES[name], draw, 6 if name == "now" else 10, sort=name)
+
+
+def _findings(data: Data) -> Sheet | Empty:
+    frame = data.triage.within(data.scope)
+    if frame.is_empty():
+        return Empty("Nothing points at the grader or the machine.")
+    frame = frame.with_columns(
+        _first=pl.col("trials").list.first(),
+        _who=pl.col("configs").list.first(),
+        # As a key, so that the cursor goes on to the next suspect once one is closed.
+        _is_open=IS_OPEN_SUSPECT,
+    )
+    make = Columns(frame, UNITS, data.names)
+    task = make.name("task", width=26)
+
+    def subject(row: Row, width: int) -> Line:
+        return (
+            task.draw(row, width) if row["task"] else [Span(data.names[row["_who"]].short, "muted")]
+        )
+
+    def size(row: Row, _: int) -> Line:
+        return [Span(f"{len(row['trials']):,}", "muted")] if row["trials"] else []
+
+    columns = [
+        Column("", lambda row, _: words.level(row), 9),
+        Column("task", subject, task.width, task.least, min(task.most, 44), sort="task"),
+        Column("trials", size, 6, align="right", optional=1, sort="trials"),
+        *([_verdict_column()] if frame["verdict"].count() else []),
+        make.prose("reason", "reason", 28),
+    ]
+
+    def open_trials(cursor: Cursor) -> Page | None:
+        row = cursor.row
+        if row["kind"] == "missing":
+            return None
+        return TrialListPage(row["task"] or data.names[row["_who"]].label, [_among(row)])
+
+    def describe(cursor: Cursor) -> Line:
+        row = cursor.row
+        facts = (row["task"], row["kind"].replace("_", " "), plural(len(row["configs"]), "config"))
+        return joined(([Span(fact, "muted")] for fact in facts if fact), DOT)
+
+    counts = dict(frame.filter(~IS_CLOSED)["level"].value_counts().iter_rows())
+    tallies = [
+        [mark.span, Span(f" {plural(counts[level], mark.meaning)}", "muted")]
+        for level, mark in words.LEVEL_MARKS.items()
+        if level in counts
+    ]
+    if closed := frame.height - sum(counts.values()):
+        tallies.append([Span(f"✓ {closed:,} closed", "muted")])
+    subtitle = joined(tallies, Span("  "))
+    return Sheet(
+        frame,
+        UNITS,
+        ["level", "task", "_first", "_is_open"],
+        columns,
+        open_trials,
+        describe,
+        subtitle,
+    )
+
+
+def _verdict_column() -> Column:
+    return Column(
+        "verdict",
+        lambda row, _: [Span(row["verdict"] or "", "accent")],
+        10,
+        most=14,
+        sort="verdict",
+    )

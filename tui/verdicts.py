@@ -1,0 +1,65 @@
+"""Asking for a verdict and its reason, and recording them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from textual.widget import Widget
+
+from ..analysis.detail import detail_of
+from ..api.verdicts import review_trial
+from ..display.text import safe_line, shorten_middle
+from ..schemas.errors import BenchviewError
+from ..schemas.notes import VERDICTS
+from .background import in_background
+from .data import Data
+from .flash import Flash
+from .screens.picker import Choice, pick, pick_from
+
+
+@dataclass(frozen=True)
+class Question:
+    about: str
+    record: Callable[[Data, Path | None, str, str], object]
+    """Takes the file of notes that the user named, the verdict and its reason."""
+
+
+def about_trial(trial_id: str) -> Question:
+    def record(data: Data, file: Path | None, verdict: str, reason: str) -> None:
+        # As the run has it, whatever a what-if makes of it.
+        if not (detail := detail_of(data.graded.scope, trial_id)):
+            raise BenchviewError("this trial is no longer in the run")
+        review_trial(data.run, file, detail.trial, verdict, reason)
+
+    return Question("this trial", record)
+
+
+async def ask_verdict(
+    screen: Widget, question: Question, data: Data, file: Path | None, group: str
+) -> None:
+    """Its steps run as workers of `group`."""
+
+    async def save(verdict: str, reason: str) -> None:
+        try:
+            await in_background(partial(question.record, data, file, verdict, reason))
+        except BenchviewError as error:
+            screen.post_message(Flash(f"Not noted: {error}", is_error=True))
+        else:
+            screen.post_message(Flash(f"Noted {verdict} on {question.about}"))
+
+    async def ask_why(verdict: str) -> None:
+        await pick(
+            screen,
+            f"{verdict}: why?",
+            lambda typed: [Choice("save", typed or "with no reason", typed)],
+            lambda reason: screen.run_worker(save(verdict, reason), group=group),
+            "type a reason",
+        )
+
+    await pick_from(
+        screen,
+        f"Verdict on {shorten_middle(safe_line(question.about), 48)}",
+        [Choice(verdict, meaning, verdict) for verdict, meaning in VERDICTS.items()],
+        lambda verdict: screen.run_worker(ask_why(verdict), group=group),
+    )
