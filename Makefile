@@ -21,6 +21,7 @@ bench: .venv/installed-dev
 	$(BIN)/python benchmarks/transcripts.py
 	$(BIN)/python benchmarks/live.py
 	$(BIN)/python benchmarks/backtest.py
+	$(BIN)/python benchmarks/intervals.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

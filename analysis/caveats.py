@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from .scope import COUNTED, Scope, collect
+from .scope import CLUSTER, COUNTED, Scope, collect
+from .statistics import FEWEST_CLUSTERS
 
 _WHO = {"config", "label", "harness", "model", "effort", "variant", "run"}
 """Groupings that are read as a contest on the same tasks."""
@@ -23,6 +24,24 @@ def uneven_tasks(scope: Scope, by: Sequence[str]) -> str:
         f"Not every {' and '.join(by)} has met every task ({shared:,} of {tasks:,} are shared), "
         "so the rates are not like for like."
     )
+
+
+def few_clusters(scope: Scope, by: Sequence[str]) -> str:
+    """With one cluster there is no interval to warn of."""
+    sizes = scope.trials.filter(COUNTED).group_by(by).agg(_n=pl.col(CLUSTER).n_unique())
+    few = collect(sizes.select(pl.col("_n").is_between(2, FEWEST_CLUSTERS - 1))).to_series()
+    what = f"{FEWEST_CLUSTERS} {'users' if scope.everything['user'].count() else 'tasks'}"
+    share = f"{few.sum():,} of {len(few):,} intervals"
+    return f"Too little data to trust {share}: under {what}." * few.any()
+
+
+def uneven_configs(scope: Scope, by: Sequence[str]) -> str:
+    """Runs or variants are compared to learn what changed for the same configs."""
+    if not {"run", "variant"}.issuperset(by):
+        return ""
+    met = collect(scope.trials.group_by(by).agg(_configs=pl.col("config").unique().sort()))
+    is_uneven = met["_configs"].n_unique() > 1 and (met["_configs"].list.len() > 1).any()
+    return f"Not every {' and '.join(by)} has the same configs: filter to those shared." * is_uneven
 
 
 def transcript_coverage(scope: Scope) -> str:

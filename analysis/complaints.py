@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from .causes import MACHINE_FAULT
+from .causes import is_fault
 from .scope import ARRIVAL, SOLVED, collect
 
 GIST = "_gist"
@@ -122,7 +122,7 @@ def complaints(trials: pl.DataFrame, printed: Printed) -> pl.Series:
     rows = trials.lazy()
     text, plain, shape, context = _TEXT, pl.col("plain"), _SHAPE, printed.context
     merit = (
-        16 * text.str.contains(MACHINE_FAULT)
+        16 * is_fault(text)
         + 4 * ~shape.is_in(context["shape"].implode())
         + 2 * plain.str.contains(FAILURE_WORDS)
         - 3 * plain.str.ends_with(":").cast(pl.Int32)

@@ -81,12 +81,22 @@ REPORTS_TOOLS = (
 
 def means(trials: pl.LazyFrame, keys: Keys, column: str) -> pl.LazyFrame:
     """`mean`, `mean_low` and `mean_high` of a column, over the trials where it is known."""
-    clusters = (
-        trials.drop_nulls(column).group_by(*keys, CLUSTER).agg(_y=pl.col(column).sum(), _x=pl.len())
-    )
-    low, high = stats.t_interval(_RATE, _VARIANCE, pl.col("_clusters"))
+    mean, variance, clusters = (pl.col(column + part) for part in ("", "_variance", "_n"))
+    low, high = stats.t_interval(mean, variance, clusters)
+    return estimates(trials, keys, column).select(*keys, mean=mean, mean_low=low, mean_high=high)
+
+
+def estimates(trials: pl.LazyFrame, keys: Keys, name: str) -> pl.LazyFrame:
+    """The mean of a column, or the solve `rate`, as NAME, NAME_variance and NAME_n (clusters)."""
+    if name == "rate":
+        size = pl.len().over(*keys, CELL)
+        rows = trials.filter(COUNTED).with_columns(_y=SOLVED / size, _x=1 / size)
+    else:
+        rows = trials.drop_nulls(name).with_columns(_y=name, _x=1)
+    clusters = rows.group_by(*keys, CLUSTER).agg(_Y.sum(), _X.sum())
     groups = _ratios(clusters, keys, _X, _clusters=pl.len())
-    return groups.select(*keys, mean=_RATE, mean_low=low, mean_high=high)
+    named = {name: _RATE, f"{name}_variance": _VARIANCE, f"{name}_n": pl.col("_clusters")}
+    return groups.select(*keys, **named)
 
 
 def _ratios(clusters: pl.LazyFrame, keys: Keys, count: pl.Expr, **more: pl.Expr) -> pl.LazyFrame:

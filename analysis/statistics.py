@@ -7,6 +7,8 @@ import polars as pl
 from .student_t import t_quantile
 
 Z_95 = NormalDist().inv_cdf(0.975)
+FEWEST_CLUSTERS, FEWEST_DIFFERING = 10, 6
+"""With fewer, benchmarks/intervals.py finds intervals that hold the truth under 90% of the time."""
 
 
 def total(values: pl.Expr) -> pl.Expr:
@@ -45,14 +47,24 @@ def wilson(rate: pl.Expr, variance: pl.Expr, count: pl.Expr) -> tuple[pl.Expr, p
     return defined.then((centre - half).clip(0, rate)), defined.then((centre + half).clip(rate, 1))
 
 
-def t_interval(mean: pl.Expr, variance: pl.Expr, clusters: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
-    """R ± t·SE at 95% with n − 1 degrees of freedom, for an amount that can't be negative."""
+def t_value(probability: float, freedom: pl.Expr) -> pl.Expr:
+    """The quantile of Student's t, and null without a degree of freedom."""
 
-    def critical(counts: pl.Series) -> pl.Series:
-        values = {n: t_quantile(0.975, n - 1) for n in counts.drop_nulls().unique() if n > 1}
+    def quantiles(counts: pl.Series) -> pl.Series:
+        values = {n: t_quantile(probability, n) for n in counts.drop_nulls().unique() if n > 0}
         return counts.replace_strict(values, default=None, return_dtype=pl.Float64)
 
-    half = clusters.map_batches(critical, return_dtype=pl.Float64) * variance.sqrt()
+    return freedom.map_batches(quantiles, return_dtype=pl.Float64)
+
+
+def normal_reach(power: float) -> float:
+    """How many standard errors a difference takes to be found, at the 5% level, with this power."""
+    return Z_95 + NormalDist().inv_cdf(power)
+
+
+def t_interval(mean: pl.Expr, variance: pl.Expr, clusters: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
+    """R ± t·SE at 95% with n − 1 degrees of freedom, for an amount that can't be negative."""
+    half = t_value(0.975, clusters.cast(pl.Int64) - 1) * variance.sqrt()
     return (mean - half).clip(lower_bound=0), mean + half
 
 

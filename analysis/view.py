@@ -1,11 +1,12 @@
 """A view: a pure query from graded trials to a frame, declared once with its columns."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
 from ..schemas.errors import resolve_name
+from ..schemas.settings import Options
 from ..schemas.trials import unit_of
 from ..schemas.units import Unit
 from .scope import KEY, Scope, collect
@@ -13,6 +14,7 @@ from .statistics import comparable
 
 AXES = {"cost": Unit.DOLLARS, "seconds": Unit.SECONDS, "tokens": Unit.TOKENS}
 """What the frontier can weigh the solve rate against."""
+DEFAULTS = Options()
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ class Request:
     trials: pl.LazyFrame
     keys: Sequence[str]
     k: int
-    x: str
+    options: Options
 
 
 @dataclass(frozen=True)
@@ -45,23 +47,32 @@ class View:
     """The columns to keep on a terminal that is too narrow for them all."""
     explains: bool = False
     """Whether it reads the trials' `cause` or `complaint`."""
+    why_empty: str = ""
+    """Why there can be trials and no rows."""
+    shows_keys: bool = True
+    """False where the grouping shapes the result, whose rows are not the groups."""
+    warning: Callable[[pl.DataFrame], str] | None = None
+    """What a reader must know of this result."""
 
     def __call__(
-        self, scope: Scope, by: Sequence[str] = (), *, sort: Sequence[str] = (), x: str = "cost"
+        self,
+        scope: Scope,
+        by: Sequence[str] = (),
+        *,
+        sort: Sequence[str] = (),
+        options: Options = DEFAULTS,
     ) -> pl.DataFrame:
-        x = resolve_name("x", x, AXES)
+        options = replace(options, x=resolve_name("x", options.x, AXES))
         trials = self.rows(scope) if self.rows else scope.trials
         known = list(dict.fromkeys([*scope.columns, *self.by, *self.more_keys]))
         by = list(dict.fromkeys(resolve_name("column", name, known) for name in by or self.by))
         if not self.by:
-            frame = self.query(Request(trials, by, scope.k, x))
+            frame = self.query(Request(trials, by, scope.k, options))
             return _sorted(frame.select(*dict.fromkeys([*by, *scope.columns])), sort, by)
-        # Grouping by copies keeps a key from clashing with the query's own column names.
-        keys = [KEY + name for name in by]
-        trials = trials.with_columns(pl.col(n).alias(key) for n, key in zip(by, keys, strict=True))
-        names = [self.key_name(name) for name in by]
-        frame = self.query(Request(trials, keys, scope.k, x)).select(
-            *(pl.col(key).alias(name) for key, name in zip(keys, names, strict=True)),
+        trials, keys = keyed(trials, by)
+        names = [self.key_name(name) for name in by if self.shows_keys]
+        frame = self.query(Request(trials, keys, scope.k, options)).select(
+            *(pl.col(key).alias(name) for key, name in zip(keys, names, strict=False)),
             *(_signed(name, unit) for name, unit in self.columns.items() if name not in names),
         )
         order = [term for term in self.order if term.lstrip("-") in (*names, *self.columns)]
@@ -82,6 +93,17 @@ class View:
             name: declared.get(name) or unit_of(name.removeprefix("by_"), dtype)
             for name, dtype in frame.schema.items()
         }
+
+
+def keyed(trials: pl.LazyFrame, by: Sequence[str]) -> tuple[pl.LazyFrame, list[str]]:
+    """Grouping by copies keeps a key from clashing with a query's own column names."""
+    copies = {KEY + name: pl.col(name) for name in by}
+    return trials.with_columns(**copies), list(copies)
+
+
+def group_name(keys: Sequence[str]) -> pl.Expr:
+    parts = [pl.col(key).cast(pl.String).fill_null("null") for key in keys]
+    return pl.concat_str(parts, separator="/")
 
 
 def _signed(name: str, unit: Unit) -> pl.Expr:

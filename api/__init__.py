@@ -14,7 +14,7 @@ from ..loaders.runs import load_runs
 from ..schemas.errors import BenchviewError, resolve_name
 from ..schemas.problem import Problem
 from ..schemas.run import Run
-from ..schemas.settings import Grading, Opening, Ungraded, WhatIf
+from ..schemas.settings import Grading, Opening, Options, Ungraded, WhatIf
 from .finding import search_trials
 from .query import Query, split_names
 
@@ -54,6 +54,9 @@ def view(
     ungraded: Ungraded | None = None,
     x: str = "cost",
     what_if: WhatIf | None = None,
+    baseline: str | None = None,
+    difference: float | None = None,
+    tolerance: float = Options.tolerance,
 ) -> pl.DataFrame:
     """One of the `VIEWS` of a run. The arguments mean what `benchview report`'s options do.
 
@@ -67,7 +70,7 @@ def view(
         split_names(by),
         where,
         split_names(sort),
-        x,
+        Options(x, baseline, difference, tolerance),
         Grading(threshold, ungraded, k, what_if),
     )
     return query.answer(query.scope_in(run))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from ..analysis.caveats import partly_known, uneven_tasks
+from ..analysis.caveats import few_clusters, partly_known, uneven_configs, uneven_tasks
 from ..analysis.filter import apply_filter, columns_read
 from ..analysis.grading import EXPLANATIONS, grade
 from ..analysis.scope import Scope
@@ -15,7 +15,7 @@ from ..analysis.view import View
 from ..loaders.jsonl import Progress
 from ..loaders.scan import scan_calls
 from ..schemas.run import Run
-from ..schemas.settings import Grading
+from ..schemas.settings import Grading, Options
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Query:
     by: Sequence[str]
     where: str
     sort: Sequence[str]
-    x: str
+    options: Options
     grading: Grading
 
     def scope_in(self, run: Run, progress: Progress = lambda share: None) -> Scope:
@@ -38,14 +38,28 @@ class Query:
         return scope
 
     def answer(self, scope: Scope) -> pl.DataFrame:
-        return self.view(scope, self.by, sort=self.sort, x=self.x)
+        return self.view(scope, self.by, sort=self.sort, options=self.options)
 
     def caveats(self, scope: Scope) -> list[str]:
-        if "solve_low" not in self.view.columns:
-            return []
-        by = [scope.column(name) for name in self.by or self.view.by]
-        price = self.x.lower() if "x" in self.view.columns else "cost"
-        return list(filter(None, [uneven_tasks(scope, by), partly_known(scope, price)]))
+        """Of the trials. They cost a query each."""
+        columns, said = self.view.columns, list[str]()
+        if "solve_low" in columns:
+            by = [scope.column(name) for name in self.by or self.view.by]
+            price = self.options.x.lower() if "x" in columns else "cost"
+            said += [uneven_tasks(scope, by), partly_known(scope, price)]
+        if "policy" in columns:
+            said += [uneven_tasks(scope, ["config"]), partly_known(scope, "cost")]
+        return list(filter(None, said))
+
+    def warnings(self, scope: Scope, answer: pl.DataFrame) -> list[str]:
+        """Why the answer may mislead, whatever its format."""
+        columns, said = self.view.columns, list[str]()
+        if self.view.warning and answer.height:
+            said.append(self.view.warning(answer))
+        if not {"solve_low", "fail_low", "verdict"}.isdisjoint(columns):
+            by = [scope.column(name) for name in self.by or self.view.by]
+            said.append((uneven_configs if "verdict" in columns else few_clusters)(scope, by))
+        return list(filter(None, said))
 
 
 def split_names(names: str | Sequence[str]) -> list[str]:

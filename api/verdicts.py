@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from ..analysis.reviews import attempt_of
-from ..loaders.notes import append_note
+from ..loaders.notes import append_notes
 from ..schemas.errors import BenchviewError
 from ..schemas.evidence import Trial
 from ..schemas.notes import Attempt, Failure, Note
@@ -24,13 +24,15 @@ def judge_task(
     return _record(run, file, having, _note(task, verdict, reason, tuple(kinds), None))
 
 
-def review_trial(
-    run: Run, file: Path | None, trial: Trial, verdict: str, reason: str
+def review_trials(
+    run: Run, file: Path | None, trials: Sequence[Trial], verdict: str, reason: str
 ) -> list[Path]:
-    if trial["outcome"] not in ("solved", "failed", "ungraded") or "retired_at" in trial:
-        raise BenchviewError(f"{trial['id']} is in no rate, so it takes no review")
-    note = _note(trial["task"], verdict, reason, (), attempt_of(trial))
-    return _record(run, file, [trial["run"]], note)
+    """They are of one run."""
+    for trial in trials:
+        if trial["outcome"] not in ("solved", "failed", "ungraded") or "retired_at" in trial:
+            raise BenchviewError(f"{trial['id']} is in no rate, so it takes no review")
+    notes = (_note(trial["task"], verdict, reason, (), attempt_of(trial)) for trial in trials)
+    return _record(run, file, [trials[0]["run"]], *notes)
 
 
 def _note(
@@ -42,10 +44,10 @@ def _note(
     return Note(task, verdict, reason, datetime.now(UTC), kinds, trial=trial)
 
 
-def _record(run: Run, file: Path | None, runs: Iterable[str], note: Note) -> list[Path]:
+def _record(run: Run, file: Path | None, runs: Iterable[str], *notes: Note) -> list[Path]:
     if file and file.resolve() in run.files:
         raise BenchviewError(f"{file}: is one of the run's own files, which are never changed")
     files = [file] if file else [run.notes_files[name] for name in runs]
     for each in files:
-        append_note(each, note, may_be_a_link=bool(file))
+        append_notes(each, notes, may_be_a_link=bool(file))
     return files

@@ -1,14 +1,21 @@
 """The command line's grammar. Importing it is cheap."""
 
 import os
-from argparse import SUPPRESS, Action, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from argparse import (
+    SUPPRESS,
+    Action,
+    ArgumentParser,
+    ArgumentTypeError,
+    Namespace,
+    RawDescriptionHelpFormatter,
+)
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
 from ..schemas.errors import BenchviewError, nearest
 from ..schemas.notes import VERDICTS
-from ..schemas.settings import WHAT_IFS, Grading, Opening
+from ..schemas.settings import WHAT_IFS, Grading, Opening, Options
 
 _LATEST = Path("results/latest")
 _PATH_HELP = (
@@ -40,6 +47,13 @@ class _Version(Action):
 
         print(f"benchview {version('benchview')}")
         parser.exit()
+
+
+def _share(text: str) -> float:
+    try:
+        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise ArgumentTypeError(f"'{text}' is not a share, such as 0.02 or 2%") from None
 
 
 def _add_paths(parser: ArgumentParser) -> None:
@@ -135,6 +149,23 @@ def _report() -> ArgumentParser:
     )
     parser.add_argument(
         "--x", default="cost", help="the frontier's price: cost (default), seconds or tokens"
+    )
+    parser.add_argument(
+        "--baseline", metavar="GROUP", help="what compare measures against; default: the leader"
+    )
+    parser.add_argument(
+        "--difference",
+        metavar="D",
+        type=_share,
+        help="the difference, such as 0.02 or 2%%, that compare's more_tasks would find; "
+        "default: the one seen",
+    )
+    parser.add_argument(
+        "--tolerance",
+        metavar="SHARE",
+        type=_share,
+        default=Options.tolerance,
+        help="how much of the best quality routing may give up; default: %(default)s",
     )
     _add_trial_options(parser)
     _add_format(parser)

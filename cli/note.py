@@ -5,7 +5,7 @@ from argparse import Namespace
 from ..analysis.detail import find_trial
 from ..analysis.grading import grade
 from ..analysis.triage import Triage
-from ..api.verdicts import judge_task, review_trial
+from ..api.verdicts import judge_task, review_trials
 from ..display.numbers import plural
 from ..schemas.errors import BenchviewError, resolve_name
 from .messages import warn, warn_of
@@ -22,12 +22,13 @@ def run(arguments: Namespace) -> int:
     if arguments.trial is None:
         kinds = Triage(scope).kinds_in_question(task)
         files = judge_task(loaded, file, task, kinds, *said)
-        about = f"{task} ({plural(len(kinds), 'kind')} of failure)"
+        covered = f"{plural(len(kinds), 'kind')} of failure"
+        about = f"{task} ({covered if kinds else 'which has no wrong answer to cover'})"
     else:
         trial = find_trial(scope, arguments.trial).trial
         if task and task != trial["task"]:
             raise BenchviewError(f"{trial['id']} is not a trial of {task}")
-        files, about = review_trial(loaded, file, trial, *said), trial["id"]
+        files, about = review_trials(loaded, file, [trial], *said), trial["id"]
     warn_of(loaded.problems)
     warn(f"noted {arguments.verdict} on {about} in {', '.join(map(str, files))}")
     return 0

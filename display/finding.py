@@ -13,7 +13,7 @@ from .line import Line, Span, paragraph, text_of
 from .marks import Mark
 from .numbers import plural
 from .tables import markdown_text, render
-from .text import safe_block
+from .text import safe_block, safe_line, shorten
 
 Finding = Mapping[str, Any]
 
@@ -48,6 +48,9 @@ def evidence(finding: Finding, width: int) -> list[Line]:
         lines += paragraph(finding["verdict_reason"] or "", width, "muted", lead)
     if finding["found"] is not None:
         lines += character_diff(finding["expected"], finding["found"], width)
+    if finding["also_found"]:
+        others = " | ".join(shorten(safe_line(value), 60) for value in finding["also_found"])
+        lines += paragraph(others, width, "warn", [Span("others    ", "muted")])
     if finding["evidence"]:
         most = _MOST_QUOTED if finding["found"] is None else _MOST_BESIDE_A_DIFF
         lines += paragraph(_quoted(finding, most), width, "", [Span("▶ ", "bad")])
@@ -60,10 +63,10 @@ def evidence(finding: Finding, width: int) -> list[Line]:
 
 
 def brief(finding: Finding, width: int) -> list[Line]:
-    """For a list of them: an open suspect shows its evidence, and the others only their reason."""
+    """For a list of them: open suspects and outages show their evidence, the others a reason."""
     title = [Span(f"  {finding['task']}", "bold")] if finding["task"] else []
     verdict = [Span(f"  {finding['verdict']}", "accent")] if finding["verdict"] else []
-    is_urgent = finding["level"] == "suspect" and not is_closed(finding)
+    is_urgent = finding["level"] in ("suspect", "infrastructure") and not is_closed(finding)
     body = evidence(finding, width - 2) if is_urgent else paragraph(finding["reason"], width - 2)
     return [[*level(finding), *title, *verdict], *([Span("  "), *line] for line in body)]
 
@@ -86,6 +89,7 @@ def bug_report(finding: Finding, run: str, stakes: pl.DataFrame, task_cost: floa
         "Run": run,
         "Configs": numbers.text(finding["configs"]),
         "Failed checks": numbers.text(finding["checks"] or ""),
+        "Other trials found": numbers.text(finding["also_found"] or ""),
         "Spent": money(finding, task_cost),
         "Verdict": ": ".join(filter(None, (finding["verdict"], finding["verdict_reason"]))),
     }

@@ -26,6 +26,11 @@ OUTCOME_MARKS = {
     "excluded": Mark("·", "faint", "excluded"),
 }
 CAUSE_WORDS = dict(zip(CAUSES, ("wrong", "cut short", "machine", "never ran"), strict=True))
+VERDICT_MARKS = {
+    "ahead": Mark("▲", "good bold", "ahead"),
+    "tie": Mark("≈", "muted", "tie"),
+    "behind": Mark("▼", "bad bold", "behind"),
+}
 CHECK_MARKS = (
     Mark("●", "good", "passed"),
     Mark("✗", "bad bold", "root"),

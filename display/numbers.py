@@ -28,6 +28,11 @@ def rate(value: float) -> str:
     return f"{value:z.1%}"
 
 
+def points(value: float) -> str:
+    """Percentage points. A small difference keeps its sign, and only none at all is 0.0."""
+    return f"{100 * value:.{1 if not 1e-12 < value < 0.0005 else 2}f}pp"
+
+
 def interval(low: float | None, high: float | None, show: Callable[[float], str] = rate) -> str:
     if low is None or high is None:
         return UNKNOWN
@@ -89,6 +94,7 @@ _FORMATS: dict[Unit, Callable[[Any], str]] = {
     Unit.COUNT: count,
     Unit.NUMBER: number,
     Unit.RATE: rate,
+    Unit.POINTS: points,
     Unit.DOLLARS: dollars,
     Unit.SECONDS: seconds,
     Unit.TOKENS: tokens,
@@ -97,4 +103,13 @@ _FORMATS: dict[Unit, Callable[[Any], str]] = {
 
 def show(value: Any, unit: Unit) -> str:
     """Any value as one safe line."""
-    return UNKNOWN if value is None else _FORMATS[unit](value)
+    if value is None:
+        return UNKNOWN
+    if unit.is_numeric and value < 0:
+        return "-" * (value < -1e-12) + _FORMATS[unit](-value if value < -1e-12 else 0)
+    return _FORMATS[unit](value)
+
+
+def signed(value: float | None, unit: Unit) -> str:
+    """A difference, which says which way it goes."""
+    return "+" * (value is not None and value > 1e-12) + show(value, unit)

@@ -13,6 +13,7 @@ SCREENSHOTS = {
     "overview": ((120, 42), ""),
     "frontier": ((100, 30), "4j"),
     "triage": ((140, 36), "7"),
+    "compare": ((120, 42), "9"),
     "side-by-side": ((120, 42), "6d"),
 }
 """The size of each, and the keys that lead to it."""

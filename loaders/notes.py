@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Collection
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -22,8 +22,8 @@ _VERSION_KEY = "benchview_note"
 _START = f'{{"{_VERSION_KEY}"'.encode()
 
 
-def read_notes(file: Path, runs: Collection[str]) -> tuple[list[Note], list[Problem]]:
-    """Oldest first. A review of a run that isn't among `runs` is of the first, since renamed."""
+def read_notes(file: Path, run: str | None) -> tuple[list[Note], list[Problem]]:
+    """Oldest first. Those in a `run`'s own file are of that run, whatever it was called then."""
     if not file.is_file():
         return [], []
     if file.stat().st_size > MAX_NOTES_BYTES:
@@ -38,37 +38,40 @@ def read_notes(file: Path, runs: Collection[str]) -> tuple[list[Note], list[Prob
         except (NotJson, BadRecord) as error:
             problems.append(Problem(file, number, f"this note is ignored: {error}"))
             continue
-        if note.trial and note.trial.run not in runs:
-            note = replace(note, trial=replace(note.trial, run=next(iter(runs))))
-        notes.append(note)
+        trial = note.trial and replace(note.trial, run=run or note.trial.run)
+        notes.append(replace(note, run=run, trial=trial))
     return notes, problems
 
 
-def append_note(file: Path, note: Note, *, may_be_a_link: bool) -> None:
+def append_notes(file: Path, notes: Iterable[Note], *, may_be_a_link: bool) -> None:
     """One write, under a lock. What a killed writer left is closed off as a line of its own."""
-    fields = {name: value for name, value in asdict(note).items() if value not in (None, ())}
-    line = orjson.dumps({_VERSION_KEY: VERSION, **fields}, option=orjson.OPT_UTC_Z) + b"\n"
+    lines = b"".join(map(_line, notes))
     try:
         if file.is_symlink() and not may_be_a_link:
             raise BenchviewError(f"{file}: is a link, which is not written through; give --notes")
-        with file.open("a+b") as notes:
+        with file.open("a+b") as out:
             if sys.platform != "win32":
                 import fcntl
 
-                fcntl.flock(notes, fcntl.LOCK_EX)
-            if size := notes.seek(0, os.SEEK_END):
-                notes.seek(0)
-                first = notes.readline(len(_START) + 3).removeprefix(b"\xef\xbb\xbf").strip()
+                fcntl.flock(out, fcntl.LOCK_EX)
+            if size := out.seek(0, os.SEEK_END):
+                out.seek(0)
+                first = out.readline(len(_START) + 3).removeprefix(b"\xef\xbb\xbf").strip()
                 if not _START.startswith(first[: len(_START)]):
                     raise BenchviewError(f"{file}: is not a file of notes, so it is left alone")
-                notes.seek(size - 1)
-                line = b"\n" * (notes.read(1) != b"\n") + line
-            notes.write(line)
-            notes.flush()
-            os.fsync(notes.fileno())
+                out.seek(size - 1)
+                lines = b"\n" * (out.read(1) != b"\n") + lines
+            out.write(lines)
+            out.flush()
+            os.fsync(out.fileno())
     except OSError as error:
-        hint = "" if may_be_a_link else "; --notes FILE keeps verdicts elsewhere"
-        raise BenchviewError(f"{file}: {error.strerror}{hint}") from None
+        hint = "" if may_be_a_link else "give --notes FILE, as the run's folder can't be written: "
+        raise BenchviewError(f"{hint}{file}: {error.strerror}") from None
+
+
+def _line(note: Note) -> bytes:
+    fields = {name: value for name, value in asdict(note).items() if value not in (None, ())}
+    return orjson.dumps({_VERSION_KEY: VERSION, **fields}, option=orjson.OPT_UTC_Z) + b"\n"
 
 
 def _parse(fields: dict[str, Any]) -> Note:

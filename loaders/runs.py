@@ -79,8 +79,10 @@ class OpenRuns:
         sources = list(dict.fromkeys(sources))
         names = zip(sources, _names(sources), strict=True)
         self._readers = {name: source.format.Reader(source.path, name) for source, name in names}
-        self._notes = [(reader.notes_file, [name]) for name, reader in self._readers.items()]
-        self._notes += [(opening.notes, list(self._readers))] if opening.notes else []
+        self._notes: list[tuple[Path, str | None]] = [
+            (reader.notes_file, name) for name, reader in self._readers.items()
+        ]
+        self._notes += [(opening.notes, None)] if opening.notes else []
         self.results = [source.path for source in sources]
         self.files = [file for reader in self._readers.values() for file in reader.files]
         self.files += [file for file, _ in self._notes]
@@ -92,7 +94,7 @@ class OpenRuns:
                 reader.read(lambda share, done=done: progress((done + share) / count))
                 for done, reader in enumerate(self._readers.values())
             ]
-            noted = [read_notes(file, names) for file, names in self._notes]
+            noted = [read_notes(file, name) for file, name in self._notes]
         except OSError as error:
             raise BenchviewError(f"{error.filename or self.files[0]}: {error.strerror}") from None
         run = runs[0] if count == 1 else _joined(runs)

@@ -46,3 +46,5 @@ class Note:
     """A producer's acknowledgment is about the failures that print this, in any letter case."""
     trial: Attempt | None = None
     """Set for the review of one trial."""
+    run: str | None = None
+    """The run in whose files it was found. A file that the user names speaks for every run."""

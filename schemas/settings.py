@@ -1,4 +1,4 @@
-"""The choices that decide what is opened, and how its trials are graded."""
+"""The choices that decide what is opened, how its trials are graded, and what a view is asked."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -43,3 +43,23 @@ class Grading:
             raise BenchviewError(f"what_if must be 'pass' or 'drop', not '{self.what_if}'")
         if self.k is not None and not 1 <= self.k <= 1_000_000:
             raise BenchviewError(f"k must be from 1 to 1,000,000, not {self.k}")
+
+
+@dataclass(frozen=True)
+class Options:
+    """What some views take, beyond their grouping."""
+
+    x: str = "cost"
+    """The frontier's price."""
+    baseline: str | None = None
+    """The group that others are compared with. None takes the leader."""
+    difference: float | None = None
+    """The difference that a comparison should be able to find. None takes the one that it saw."""
+    tolerance: float = 0.02
+    """The share of the best config's quality that routing may give up."""
+
+    def __post_init__(self) -> None:
+        if self.difference is not None and not 0 < self.difference <= 1:
+            raise BenchviewError(f"difference must be above 0 and up to 1, not {self.difference}")
+        if not 0 <= self.tolerance <= 1:
+            raise BenchviewError(f"tolerance must be from 0 to 1, not {self.tolerance}")

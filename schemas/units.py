@@ -10,6 +10,8 @@ class Unit(Enum):
     COUNT = auto()
     NUMBER = auto()
     RATE = auto()
+    POINTS = auto()
+    """A difference of two rates."""
     DOLLARS = auto()
     SECONDS = auto()
     TOKENS = auto()

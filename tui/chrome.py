@@ -77,7 +77,7 @@ def banner(problems: Sequence[Problem], width: int) -> Line:
 def tabs(names: Mapping[int, str], current: int, width: int) -> Line:
     """Only the current pane keeps its whole name where they don't all fit."""
     line: list[Span] = []
-    for length in (None, 5, 3, 0):
+    for length, gap in ((None, " "), (None, ""), (5, ""), (3, ""), (0, "")):
         line = []
         for number, name in names.items():
             action = f"screen.pane({number})"
@@ -86,7 +86,7 @@ def tabs(names: Mapping[int, str], current: int, width: int) -> Line:
             else:
                 line += [
                     Span(f" {number}", "accent", action),
-                    Span(f" {name[:length]}".rstrip() + " ", "muted", action),
+                    Span(f" {name[:length]}".rstrip() + gap, "muted", action),
                 ]
         if width_of(line) <= width:
             break

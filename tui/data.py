@@ -14,7 +14,7 @@ from ..analysis.scope import Scope, collect
 from ..analysis.statistics import total
 from ..analysis.triage import Triage
 from ..analysis.triage.what_if import as_judged
-from ..analysis.view import View
+from ..analysis.view import DEFAULTS, View
 from ..analysis.views.summary import SUMMARY
 from ..display.names import Name, name_configs
 from ..loaders.follow import Follower
@@ -22,7 +22,7 @@ from ..loaders.jsonl import Progress
 from ..loaders.runs import readable
 from ..schemas.problem import Problem
 from ..schemas.run import Run
-from ..schemas.settings import Grading, Opening, WhatIf
+from ..schemas.settings import Grading, Opening, Options, WhatIf
 
 _ORDER = ("task", "config", "run", "variant", "trial")
 """Sorted once, so that lists and grids come out in order under any filter."""
@@ -70,11 +70,11 @@ class Data:
         is_live = self.pulse.status(datetime.now(UTC)) == "live"
         return [each for each in self.run.problems if not (is_live and each.is_unfinished)]
 
-    def view(self, view: View, by: Sequence[str] = (), x: str = "cost") -> pl.DataFrame:
+    def view(self, view: View, by: Sequence[str] = (), options: Options = DEFAULTS) -> pl.DataFrame:
         """Worked out once, however many panels show it."""
-        key = (view.name, *by, x)
+        key = (view.name, *by, options)
         if key not in self._views:
-            self._views[key] = view(self.scope, by, x=x)
+            self._views[key] = view(self.scope, by, options=options)
         return self._views[key]
 
     def filtered(self, where: str) -> Self:

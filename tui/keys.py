@@ -36,8 +36,10 @@ SHARING: list[BindingType] = [
 ]
 GROUPING: list[BindingType] = [_key("g", "group", "group", "Group by any column")]
 FRONTIER: list[BindingType] = [
-    _key("x", "axis", "axis", "On the frontier, weigh against cost, time or tokens")
+    _key("x", "axis", "axis", "On the frontier, weigh against cost, time or tokens"),
+    _key("r", "tolerance", "tolerance", "Let routing give up more or less quality"),
 ]
+COMPARE: list[BindingType] = [_key("B", "baseline", "baseline", "Compare against another baseline")]
 TRIAL: list[BindingType] = [
     _key("right_square_bracket", "neighbour(1)", "next trial", "The next trial of the list", "]"),
     _key("left_square_bracket", "neighbour(-1)", "", "The trial before it", "["),
@@ -99,7 +101,7 @@ FILTER_BAR: list[BindingType] = [
 SECTIONS = {
     "Anywhere": [*DASHBOARD, *QUIT],
     "Moving": [*PANES, *PAGE, *MOVING],
-    "Tables": [*TABLE, *GROUPING, *FRONTIER, *SHARING],
+    "Tables": [*TABLE, *GROUPING, *FRONTIER, *COMPARE, *SHARING],
     "In a trial": [*COMPARING, *TRIAL, *OUTLINE, *READER],
     "Side by side": COMPARISON,
     "Triage": [*JUDGING, *TRIAGE],

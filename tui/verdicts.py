@@ -1,14 +1,14 @@
 """Asking for a verdict and its reason, and recording them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import polars as pl
 from textual.widget import Widget
 
-from ..analysis.detail import detail_of
-from ..api.verdicts import review_trial
+from ..api.verdicts import review_trials
 from ..display.text import safe_line, shorten_middle
 from ..schemas.errors import BenchviewError
 from ..schemas.notes import VERDICTS
@@ -25,14 +25,16 @@ class Question:
     """Takes the file of notes that the user named, the verdict and its reason."""
 
 
-def about_trial(trial_id: str) -> Question:
+def about_trials(ids: Sequence[str]) -> Question:
     def record(data: Data, file: Path | None, verdict: str, reason: str) -> None:
-        # As the run has it, whatever a what-if makes of it.
-        if not (detail := detail_of(data.graded.scope, trial_id)):
-            raise BenchviewError("this trial is no longer in the run")
-        review_trial(data.run, file, detail.trial, verdict, reason)
+        # As the run has them, whatever a what-if makes of them.
+        trials = data.graded.scope.everything.filter(pl.col("id").is_in(ids))
+        if trials.is_empty():
+            raise BenchviewError("only a trial that is in the run's rates takes a review")
+        for of_one_run in trials.partition_by("run"):
+            review_trials(data.run, file, of_one_run.to_dicts(), verdict, reason)
 
-    return Question("this trial", record)
+    return Question("this trial" if len(ids) == 1 else f"these {len(ids):,} trials", record)
 
 
 async def ask_verdict(

@@ -9,7 +9,7 @@ from ...schemas.notes import Failure
 from ..scope import CONTROL, SOLVED, Scope, collect
 from .failures import Failures, failures_in
 from .finding import CONFIGS, IS_CLOSED, IS_OPEN_SUSPECT, KINDS, LEVELS, TRIALS
-from .looks import looks
+from .looks import crashes, looks
 from .outages import outages
 from .remarks import remarks
 from .suspects import suspects
@@ -48,7 +48,13 @@ class Triage:
     def findings(self) -> pl.DataFrame:
         """Most urgent first."""
         found, left = self._suspected
-        parts = [found, outages(self.scope), looks(left, self._graded), self._remarks()]
+        parts = [
+            found,
+            outages(self.scope),
+            crashes(self.scope),
+            looks(left, self._graded),
+            self._remarks(),
+        ]
         return pl.concat(parts).sort(
             pl.col("level").cast(pl.Enum(LEVELS)),
             IS_CLOSED,
@@ -76,9 +82,13 @@ class Triage:
         if not scope.conditions:
             return self.findings
         both = (scope.with_controls().trials, scope.unfinished_trials)
-        kept = collect(pl.concat(each.select("id") for each in both))["id"].implode()
-        numbered = self.findings.select(pl.col("trials")).with_row_index().explode("trials")
-        return self.findings[numbered.filter(pl.col("trials").is_in(kept))["index"].unique().sort()]
+        kept = collect(pl.concat(each.select("id", "config") for each in both))
+        is_kept = (
+            pl.when(TRIALS > 0)
+            .then(pl.col("trials").list.eval(pl.element().is_in(kept["id"].implode())).list.any())
+            .otherwise(pl.col("configs").list.first().is_in(kept["config"].unique().implode()))
+        )
+        return self.findings.filter(is_kept)
 
     def kinds_among(self, trials: Sequence[str]) -> tuple[Failure, ...]:
         return examples(self.failures.filter(pl.col("id").is_in(trials)))

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import polars as pl
 
 from ...schemas.settings import NOISE
-from ..complaints import FAILURE_WORDS, gist, without_ids, without_numbers
+from ..complaints import without_ids, without_numbers
 from ..scope import CONTROL, CONTROLS, ROW, SOLVED, Scope, collect
-from .mismatch import QUOTED, with_mismatch
+from .lines import lines_of
 
 SHOWN = ("evidence", "expected", "found", "difference")
 """What a finding shows of one of its trials."""
-KEPT = (ROW, "id", "task", "config", "cost", "review")
+KEPT = (ROW, "id", "run", "task", "config", "cost", "review")
 FAILED_CHECKS = (
     pl.col("checks")
     .list.filter(pl.element().struct.field("score") < 1 - NOISE)
@@ -20,18 +20,11 @@ FAILED_CHECKS = (
 )
 
 _TEXT = pl.col("text")
-_MUST_PASS = pl.col("config").str.to_lowercase().is_in([n for n, must in CONTROLS.items() if must])
+MUST_PASS = pl.col("config").str.to_lowercase().is_in([n for n, must in CONTROLS.items() if must])
 _IS_WRONG = pl.col("cause") == "wrong_answer"
-_BREAKS_GATE = CONTROL & pl.when(_MUST_PASS).then(_IS_WRONG).otherwise(SOLVED)
-_GENERIC_WORDS = (
-    "n id path time a an the of in to for with and but or is was were did does not no one more "
-    "some all test tests check checks case cases assertion assertions assertionerror verifier "
-    "verification grader grading evaluation task run suite process command result results answer "
-    "output score reward summary info short session starts fail fails failed failure failures "
-    "failing error errors pass passed passing skipped warning warnings wrong incorrect mismatch "
-    "match exit exited code status non zero see below above details traceback most recent call "
-    "last s ms expected got found actual assert false true"
-)
+_BREAKS_GATE = CONTROL & pl.when(MUST_PASS).then(
+    pl.col("cause").is_in(["wrong_answer", "cut_short"])
+).otherwise(SOLVED)
 
 
 @dataclass(frozen=True)
@@ -40,7 +33,7 @@ class Failures:
     """Wrong answers, and controls that break the gate: the `KEPT` and `SHOWN` columns, `failed`
     (the checks), `control`, `is_near`, `kind` (the complaint, loosely) and `diagnostics`."""
     lines: pl.DataFrame
-    """What they print that solved trials don't: `ROW`, `text`, the columns that `described`
+    """What they print that solved trials don't: `ROW`, `text`, the columns that `lines_of`
     adds, and `is_complaint`."""
 
 
@@ -79,61 +72,3 @@ def failures_in(scope: Scope) -> Failures:
         )
     )
     return Failures(trials.join(telling, ROW, "left", maintain_order="left"), lines)
-
-
-def lines_of(trials: pl.DataFrame) -> pl.DataFrame:
-    """A row for each of the trials' `diagnostics`, described."""
-    # Some verifiers print what they expected and what they found as two diagnostics.
-    following = _TEXT.shift(-1)
-    is_half = (
-        _TEXT.str.contains(r"(?i)^\s*expected\s*[:=]")
-        & following.str.contains(r"(?i)^\s*(?:found|got|actual|received)\s*[:=]")
-        & (pl.col(ROW) == pl.col(ROW).shift(-1))
-    )
-    said = (
-        trials.explode("diagnostics")
-        .rename({"diagnostics": "text"})
-        .filter(_TEXT.str.strip_chars() != "")
-        .with_columns(
-            text=pl.when(is_half).then(_TEXT + "\n" + following).otherwise(_TEXT),
-            is_complaint=_TEXT.str.strip_chars() == pl.col("complaint"),
-        )
-        .drop("complaint")
-    )
-    return said.join(_described(said.select(_TEXT.unique())), "text", maintain_order="left")
-
-
-def _described(texts: pl.DataFrame) -> pl.DataFrame:
-    """Adds the mismatch and, from the strictest to the loosest: `shape`, `pattern` (null for a
-    generic line) and `kind`, in which quoted values no longer count either."""
-    plain, short = pl.col("plain"), pl.col("short")
-    words = without_numbers(short).str.to_lowercase().str.extract_all(r"\p{L}+")
-    is_generic = words.list.eval(pl.element().is_in(_GENERIC_WORDS.split())).list.all()
-    plains = texts.with_columns(plain=without_ids(_TEXT))
-    forms = (
-        plains.select(plain.unique())
-        .with_columns(short=gist(plain))
-        .with_columns(
-            shape=without_numbers(plain),
-            is_generic=is_generic,
-            is_failure=plain.str.contains(FAILURE_WORDS),
-            kind=without_numbers(short.str.replace_all(QUOTED, "<q>")),
-        )
-    )
-    # "expected 42, got 41" says nothing without its numbers, and much with them.
-    pattern = (
-        pl.when(short.str.ends_with(":"))
-        .then(None)
-        .when(~pl.col("is_generic"))
-        .then(without_numbers(short))
-        .when(pl.col("found").is_not_null())
-        .then(short)
-    )
-    return (
-        with_mismatch(plains.join(forms, "plain"))
-        .with_columns(
-            pattern=pattern,
-            kind=pl.concat_str("kind", "difference", separator=" ≈ ", ignore_nulls=True),
-        )
-        .drop("plain", "short", "is_generic")
-    )

@@ -2,8 +2,11 @@
 
 import polars as pl
 
-from ..scope import SOLVED, collect
-from .finding import CONFIGS, TRIALS, behind, counted, findings, listed
+from ..causes import is_fault
+from ..complaints import PATTERN
+from ..scope import SOLVED, Scope, collect
+from .failures import KEPT
+from .finding import CONFIGS, NO_VERDICT, TRIALS, behind, counted, findings, listed
 from .suspects import CASE
 
 _WEAKER_BY = 0.05
@@ -19,6 +22,25 @@ def looks(failures: pl.DataFrame, graded: pl.LazyFrame) -> pl.DataFrame:
     return pl.concat([upsets, _near_misses(left.filter(is_near)), _unsolved(left.filter(~is_near))])
 
 
+def crashes(scope: Scope) -> pl.DataFrame:
+    """No verdict is no evidence, but a verifier that breaks on one task alone is worth a look."""
+    ungraded = scope.everything.lazy().filter(
+        pl.col("outcome") == "ungraded",
+        pl.col("cause") == "machine",
+        ~is_fault(pl.col("complaint")),
+    )
+    rows = collect(
+        ungraded.filter(pl.col("task").n_unique().over(PATTERN) == 1).select(
+            *KEPT, PATTERN, evidence="complaint", **NO_VERDICT
+        )
+    )
+    groups = behind(rows, ["task", PATTERN]).filter(CONFIGS > 1)
+    reason = pl.format(
+        "The verifier fails in the same way on {} trials, and on no other task.", TRIALS
+    )
+    return findings(groups, "look", "crash", reason)
+
+
 def _upsets(failures: pl.DataFrame, graded: pl.LazyFrame) -> pl.DataFrame:
     """A config of the better half never passes a task that most of the weaker ones pass."""
     rate, strength = pl.col("rate"), pl.col("strength")
@@ -30,11 +52,16 @@ def _upsets(failures: pl.DataFrame, graded: pl.LazyFrame) -> pl.DataFrame:
         .filter(others >= _FEWEST_TASKS - 1)
     )
     strong = cells.filter(rate == 0, strength >= strength.median().over("task"))
+    ladder = cells.sort("strength").select(
+        "task",
+        _rung="strength",
+        _weaker=pl.col("config").cum_count().over("task"),
+        _passing=(rate > 0.5).cum_sum().over("task"),
+    )
     upset = (
-        strong.join(cells, "task", suffix="_other")
-        .filter(pl.col("strength_other") <= strength - _WEAKER_BY)
-        .group_by("task", "config")
-        .agg(_weaker=pl.len(), _passing=(pl.col("rate_other") > 0.5).sum())
+        strong.select("task", "config", _rung=strength - _WEAKER_BY)
+        .sort("_rung")
+        .join_asof(ladder, on="_rung", by="task", check_sortedness=False)
         .filter(2 * pl.col("_passing") > pl.col("_weaker"))
     )
     rows = failures.join(upset, ["task", "config"], maintain_order="left")
@@ -62,9 +89,10 @@ def _near_misses(failures: pl.DataFrame) -> pl.DataFrame:
 
 def _unsolved(failures: pl.DataFrame) -> pl.DataFrame:
     groups = behind(failures.filter(pl.col("passes") == 0), CASE).filter(CONFIGS > 1)
-    reason = pl.format(
-        "Nobody has passed, but {} trials of {} configs show no shared fault: it may just be hard.",
-        TRIALS,
-        CONFIGS,
+    why = (
+        pl.when(pl.col("evidence").is_null())
+        .then(pl.lit("and the verifier gives no reason"))
+        .otherwise(pl.lit("but they share no fault: it may just be hard"))
     )
+    reason = pl.format("All {} trials, of {} configs, fail, {}.", TRIALS, CONFIGS, why)
     return findings(groups, "look", "unsolved", reason)

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import datetime
 from typing import Any, cast
 from urllib.parse import unquote
 
@@ -88,6 +89,14 @@ def _unquoted(value: str) -> str:
 
 
 def _decoded(text: str) -> str:
+    """One spelling for each character, and for a value that is a number, time or UUID."""
+    if re.fullmatch(r"-?\d+\.\d+", text):
+        return text.rstrip("0").rstrip(".")
+    if re.fullmatch(r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", text):
+        return text.replace("-", "")
+    if re.match(r"\d{4}-\d\d-\d\d[T ]\d", text):
+        with suppress(ValueError):
+            return datetime.fromisoformat(text).isoformat()
     if not text.isascii():
         with suppress(UnicodeError):
             text = text.encode("cp1252").decode()  # UTF-8 that was read as Windows text.
@@ -99,7 +108,7 @@ def _in_order(text: str) -> str:
     if text.startswith(("[", "{")):
         with suppress(orjson.JSONDecodeError, RecursionError):
             return _canonical(orjson.loads(text))
-    if re.fullmatch(r"[\d.,]+", text) and text.count(",") == 1:
+    if re.fullmatch(r"[\d.]+,[\d.]+|\d{1,3}(,\d{3})+(\.\d+)?", text):
         return text
     return ",".join(sorted(item.strip() for item in re.split(r"[,;\n]", text.strip("[]{}()"))))
 

@@ -6,7 +6,7 @@ import polars as pl
 
 from ..scope import ARRIVAL, SOLVED, Scope, collect
 from .failures import KEPT
-from .finding import TRIALS, behind, counted, findings
+from .finding import NO_VERDICT, TRIALS, behind, counted, findings
 
 _LONGEST_LULL = timedelta(hours=1)
 _WHAT = {
@@ -43,8 +43,7 @@ def outages(scope: Scope) -> pl.DataFrame:
             .fill_null(False)
             .cum_sum()
             .over("config", "kind"),
-            verdict=pl.lit(None, pl.String),
-            verdict_reason=pl.lit(None, pl.String),
+            **NO_VERDICT,
         )
     )
     groups = behind(lost, ["config", "kind", "_outage"], _start=start.min(), _end=end.max())

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import polars as pl
 
 from ..scope import ROW
+from .failures import MUST_PASS
 from .finding import CONFIGS, IS_CLOSED, TRIALS, behind, counted, findings, listed
 
 CASE = ["task", "_closed_as"]
@@ -31,10 +32,10 @@ def suspects(failures: pl.DataFrame, lines: pl.DataFrame) -> tuple[pl.DataFrame,
 
 
 def _broken_gate(failures: pl.DataFrame, _: pl.DataFrame) -> pl.DataFrame:
-    control = pl.col("control")
-    groups = behind(failures.drop_nulls("control"), [*CASE, "control"], checks=_SHARED_CHECKS)
+    control = pl.col("config")
+    groups = behind(failures.drop_nulls("control"), [*CASE, "config"], checks=_SHARED_CHECKS)
     reason = (
-        pl.when(control.str.to_lowercase() == "oracle")
+        pl.when(MUST_PASS)
         .then(
             pl.format("The control {} must pass, and failed {}.", control, counted(TRIALS, "time"))
         )
@@ -45,8 +46,10 @@ def _broken_gate(failures: pl.DataFrame, _: pl.DataFrame) -> pl.DataFrame:
     return findings(groups, "suspect", "broken_gate", reason)
 
 
-def _cosmetic(failures: pl.DataFrame, _: pl.DataFrame) -> pl.DataFrame:
-    groups = behind(failures.drop_nulls("difference"), [*CASE, "kind"], checks=_SHARED_CHECKS)
+def _cosmetic(failures: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
+    outlines = lines.drop_nulls("difference").group_by(ROW).agg(_outline=pl.col("outline").first())
+    rows = failures.join(outlines, ROW, maintain_order="left")
+    groups = behind(rows, [*CASE, "_outline", "difference"], checks=_SHARED_CHECKS)
     reason = pl.format(
         "Expected and found differ only in {}, in {} of {}.",
         "difference",
@@ -72,7 +75,7 @@ def _never_passed(failures: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
         .then(pl.format("fail the same checks: {}", listed(_CHECKS)))
         .otherwise(pl.lit("fail with the same complaint"))
     )
-    reason = pl.format("Nobody has passed, and {} trials {}.", TRIALS, how)
+    reason = pl.format("No contestant has passed, and {} trials {}.", TRIALS, how)
     return findings(groups, "suspect", "never_passed", reason)
 
 
@@ -101,8 +104,8 @@ def _shared_near_miss(failures: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFra
     near = failures.filter("is_near", _CHECKS.list.len() > 0)
     echoes = (
         near.select(ROW, *CASE, "failed", "config")
-        .join(lines.drop_nulls("pattern").select(ROW, "kind"), ROW)
-        .with_columns(_echoed=_CONFIG.n_unique().over(*CASE, "failed", "kind") > 1)
+        .join(lines.drop_nulls("pattern").select(ROW, "outline"), ROW)
+        .with_columns(_echoed=_CONFIG.n_unique().over(*CASE, "failed", "outline") > 1)
         .group_by(ROW)
         .agg(pl.col("_echoed").any())
     )

@@ -6,7 +6,7 @@ import polars as pl
 
 from ...schemas.notes import Failure, Note
 from ..scope import ROW
-from .failures import lines_of
+from .lines import lines_of
 from .mismatch import MAX_COMPARED
 
 _MOST_LINES = 40
@@ -29,7 +29,7 @@ def examples(failures: pl.DataFrame) -> tuple[Failure, ...]:
             tuple(
                 line[:MAX_COMPARED]
                 for line in dict.fromkeys([each["evidence"], *each["diagnostics"][:_MOST_LINES]])
-                if line
+                if line and each["kind"] is not None
             ),
             each["control"],
         )
@@ -41,11 +41,18 @@ def with_verdicts(failures: pl.DataFrame, notes: Sequence[Note]) -> pl.DataFrame
     """Adds the `verdict` and `verdict_reason` of the latest note on each one's kind of failure."""
     covered = pl.concat([_acknowledged(failures, notes), _exemplified(failures, notes)])
     said = pl.DataFrame(
-        [(number, note.verdict, note.reason) for number, note in enumerate(notes)],
-        {"_note": pl.Int64, "verdict": pl.String, "verdict_reason": pl.String},
+        [(number, note.run, note.verdict, note.reason) for number, note in enumerate(notes)],
+        {"_note": pl.Int64, "_of": pl.String, "verdict": pl.String, "verdict_reason": pl.String},
         orient="row",
     )
-    latest = covered.group_by(ROW).agg(pl.col("_note").max()).join(said, "_note").drop("_note")
+    latest = (
+        covered.join(said, "_note")
+        .join(failures.select(ROW, "run"), ROW)
+        .filter(pl.col("_of").is_null() | (pl.col("_of") == pl.col("run")))
+        .sort("_note")
+        .group_by(ROW)
+        .agg(pl.col("verdict", "verdict_reason").last())
+    )
     return failures.join(latest, ROW, "left", maintain_order="left")
 
 
@@ -77,6 +84,8 @@ def _exemplified(failures: pl.DataFrame, notes: Sequence[Note]) -> pl.DataFrame:
     if known.is_empty():
         return ours.clear().select(ROW, _note=pl.lit(None, pl.Int64))
     printed = lines_of(known.with_columns(complaint=pl.lit(None, pl.String)))
-    silent = known.with_columns(kind=pl.lit(None, pl.String))
+    silent = known.filter(pl.col("diagnostics").list.len() == 0).with_columns(
+        kind=pl.lit(None, pl.String)
+    )
     kinds = pl.concat(each.select("_note", *_SAME, "kind") for each in (printed, silent)).unique()
     return ours.join(kinds, [*_SAME, "kind"], nulls_equal=True).select(ROW, "_note")

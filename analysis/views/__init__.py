@@ -2,11 +2,13 @@
 
 from .calls import CALLS
 from .checks import CHECKS
+from .compare import COMPARE
 from .complaints import COMPLAINTS
 from .errors import ERRORS
 from .frontier import FRONTIER
 from .progress import PROGRESS
 from .retired import RETIRED
+from .routing import ROUTES, ROUTING
 from .summary import SUMMARY
 from .surfaces import SURFACES
 from .tasks import TASKS
@@ -30,5 +32,8 @@ VIEWS = {
         ERRORS,
         PROGRESS,
         RETIRED,
+        COMPARE,
+        ROUTING,
+        ROUTES,
     )
 }

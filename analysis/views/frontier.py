@@ -5,7 +5,7 @@ from ...schemas.units import Unit
 from .. import rates
 from ..scope import collect
 from ..statistics import comparable
-from ..view import Request, View
+from ..view import Request, View, group_name
 
 MAX_POINTS = 1000
 """Each point lists all that beat it, so the result grows with the square of this."""
@@ -15,9 +15,9 @@ def _query(request: Request) -> pl.LazyFrame:
     trials, keys = request.trials, request.keys
     groups = rates.beside(
         keys,
-        rates.counts(trials, keys, x_known=pl.col(request.x).count()),
+        rates.counts(trials, keys, x_known=pl.col(request.options.x).count()),
         rates.solve_rates(trials, keys),
-        rates.means(trials, keys, request.x),
+        rates.means(trials, keys, request.options.x),
     )
     renamed = groups.rename({"mean": "x", "mean_low": "x_low", "mean_high": "x_high"})
     points = collect(renamed.with_row_index("_point"))
@@ -30,9 +30,7 @@ def _query(request: Request) -> pl.LazyFrame:
         "_point",
         rate=comparable(pl.col("solve_rate")),
         price=comparable(pl.col("x")),
-        name=pl.concat_str(
-            [pl.col(k).cast(pl.String).fill_null("null") for k in keys], separator="/"
-        ),
+        name=group_name(keys),
     )
     gain, saving = pl.col("rate_right") - pl.col("rate"), pl.col("price") - pl.col("price_right")
     beaten = (

@@ -34,6 +34,7 @@ RETIRED = View(
     rows=lambda scope: scope.retired_trials,
     more_keys=("retired_at",),
     brief=("trials", "solved", "cost"),
+    why_empty="no trial has been redone",
     explains=True,
     reads_plan=True,
 )

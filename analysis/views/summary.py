@@ -66,5 +66,5 @@ SUMMARY = View(
         "cost_per_trial",
         "median_seconds",
     ),
-    order=("-solve_rate", "-reliable", "cost_per_trial"),
+    order=("-solve_rate", "cost_per_trial"),
 )

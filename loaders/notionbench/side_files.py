@@ -69,7 +69,7 @@ class SideFiles:
     @property
     def acknowledgments(self) -> tuple[Note, ...]:
         listed = (as_list(self._contents[name].get("acknowledgments")) for name in (ALERTS, SPEC))
-        return tuple(_acknowledgment(as_dict(each)) for both in listed for each in both)
+        return tuple(_acknowledgment(as_dict(each), self._run) for both in listed for each in both)
 
     def refresh(self) -> None:
         stamps = {name: stamp(self._folder / name) for name in SIDE_FILES}
@@ -171,9 +171,11 @@ def _alert(alert: Event) -> Alert:
     )
 
 
-def _acknowledgment(fields: Event) -> Note:
+def _acknowledgment(fields: Event, run: str) -> Note:
     task, reason, pattern = (as_text(fields.get(key)) for key in ("taskId", "reason", "pattern"))
-    return Note(task, "genuine", reason, as_time(fields.get("at")), pattern=pattern.lower())
+    return Note(
+        task, "genuine", reason, as_time(fields.get("at")), pattern=pattern.lower(), run=run
+    )
 
 
 def _from_epoch(milliseconds: Any) -> datetime | None:

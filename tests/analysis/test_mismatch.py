@@ -1,4 +1,5 @@
 import json
+from uuid import UUID
 
 import polars as pl
 import pytest
@@ -54,6 +55,11 @@ def test_the_usual_wordings_are_read(text):
         ("[a, b, c]", "[a, b]", None),
         ('"Ann paid Bo"', '"Bo paid Ann"', None),
         ('"café"', '"cafe"', None),
+        ("42", "42.0", "encoding"),
+        ('"2026-08-01T00:00:00Z"', '"2026-08-01T00:00:00.000Z"', "encoding"),
+        (f'"{UUID(int=7)}"', f'"{UUID(int=7).hex}"', "encoding"),
+        ("420", "42.0", None),
+        ("1,234,567", "1,567,234", None),
         ("12", "21", None),
         ("1,200", "200,1", None),
         ("48", "48", None),

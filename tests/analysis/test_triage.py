@@ -90,7 +90,7 @@ def test_three_configs_must_share_a_specific_complaint(load, said, expected):
 def test_only_wrong_answers_accuse_a_grader(load, fields, cause):
     run = load([failure("t", config, "1110", COSMETIC, **fields) for config in "xyz"])
     assert {each["cause"] for each in records(run, "trials")} == {cause}
-    assert kinds(run) == kinds(run, "look") == []
+    assert kinds(run) == [] and set(kinds(run, "look")) <= {"crash"}
     assert records(run, "surfaces")[0][cause] == 3
 
 
@@ -140,6 +140,7 @@ def test_notes_without_a_plan(load):
     assert notes["failed_on_solved"]["checks"] == ["q"]
     assert notes["always_passed"]["task"] == "a"
     assert notes["missing"]["configs"] == ["z"]
+    assert notes["missing"] in found(load(rows), "note", where="config=z")
 
 
 def test_a_filter_hides_findings_and_makes_none(load):
@@ -202,3 +203,22 @@ def test_the_backtest_meets_its_target(real_data, tmp_path, monkeypatch):
     assert caught == {"G1": 2, "G2": 2, "G3": 2, "G4": 2, "G5": 2, "G7": 1}
     assert len(result.other_tasks) == 3
     assert result.outage_causes == {"never_ran": 152, "machine": 4}
+
+
+def test_a_verifier_that_breaks_on_one_task_is_named(load):
+    rows = [failure("t", config, scored=False, scoreError="TypeError: x") for config in "xy"]
+    assert [(f["kind"], f["task"]) for f in found(load(rows), "look")] == [("crash", "t")]
+    elsewhere = failure("u", "x", scored=False, scoreError="TypeError: x")
+    assert kinds(load([*rows, elsewhere]), "look") == []
+
+
+def test_a_shared_complaint_shows_that_the_found_values_differ(load):
+    rows = [failure("t", f"c{n}", "", f"total: expected 42, got {n}") for n in (1, 2, 3)]
+    (only,) = found(load([*passes("t"), *rows]))
+    assert (only["found"], only["also_found"]) == ("1", ["2", "3"])
+
+
+def test_expecting_a_fault_is_no_fault_and_an_oracle_may_not_time_out(load):
+    said = 'expected "command not found", got "Command Not Found"'
+    rows = [failure("t", "x", "0", said), failure("u", "oracle", status="timeout")]
+    assert kinds(load(rows)) == ["broken_gate", "cosmetic"]

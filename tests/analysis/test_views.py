@@ -136,7 +136,7 @@ def test_tasks_come_hardest_first(load):
     assert found == [("y-cli", "cli", 2), ("x-api", "api", 0)]
 
 
-@pytest.mark.parametrize("name", VIEWS)
+@pytest.mark.parametrize("name", [name for name, view in VIEWS.items() if view.shows_keys])
 @pytest.mark.parametrize("by", ["effort,variant", "surface", "cause", "score", "user", "run"])
 def test_every_view_groups_by_any_column_which_comes_first(sample, name, by):
     frame = benchview.view(sample, name, by=by)

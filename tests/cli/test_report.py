@@ -127,3 +127,12 @@ def test_a_closed_pipe_ends_quietly():
         assert process.stdout.read(2) == b"id"
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+@pytest.mark.parametrize("view", ["summary", "compare"])
+def test_too_little_data_is_warned_of_in_every_format(run, tmp_path, view):
+    rows = [row(f"t{n}", c, score=n % 2 if c == "a" else 1) for n in range(4) for c in "ab"]
+    assert (
+        "Too little data"
+        in run("report", write_run(tmp_path, rows), "--view", view, "--format", "json")[2]
+    )

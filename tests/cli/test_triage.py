@@ -6,14 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import benchview
-from benchview.loaders.notes import NOTES, append_note, read_notes
+from benchview.loaders.notes import NOTES, append_notes, read_notes
 from benchview.schemas.notes import Note
 from support import has_escape, hostile_rows, keyed, records, write_run
 from support.failures import failure, found, passes
 
 ROWS = [
     *passes("t"),
-    *(failure("t", config, "1110", f'no field "{config}" in row 7') for config in "xy"),
+    *(failure("t", config, "1110", f'row 7: expected "a", got "{config}"') for config in "xy"),
     failure("t", "z", "0000", "nothing was built"),
     *(each for config in "xyz" for each in passes("u", config=config)),
 ]
@@ -54,7 +54,9 @@ def test_it_exits_1_until_a_verdict_closes_the_suspect(run, path):
 
 def test_only_a_new_kind_of_failure_opens_a_new_suspect(run, path):
     note(run, path, "genuine", "--task", "t")
-    more = [failure("t", config, "1110", 'no field "q" in row 9', trial=2) for config in "xy"]
+    more = [
+        failure("t", config, "1110", 'row 9: expected "a", got "q"', trial=2) for config in "xy"
+    ]
     assert verdicts(write_run(path, [*ROWS, *more])) == ["genuine"]
     other = [failure("t", config, "1110", "the total is off", trial=3) for config in "xy"]
     assert verdicts(write_run(path, [*ROWS, *more, *other])) == [None, "genuine"]
@@ -71,7 +73,7 @@ def test_a_verdict_outlives_the_first_pass_and_a_renamed_folder(run, tmp_path):
 
 
 def test_an_acknowledgment_counts_as_genuine(path):
-    acknowledged = {"acknowledgments": [{"taskId": "t", "pattern": "no field", "reason": "real"}]}
+    acknowledged = {"acknowledgments": [{"taskId": "t", "pattern": "row 7", "reason": "real"}]}
     (path / "run-spec.json").write_text(json.dumps(acknowledged))
     assert verdicts(path) == ["genuine"]
 
@@ -126,16 +128,16 @@ def test_writers_at_once_and_a_kill_at_any_byte_lose_nothing(tmp_path):
     file = tmp_path / NOTES
 
     def write(number):
-        append_note(file, Note("t", "genuine", f"{number} " * 5000), may_be_a_link=False)
+        append_notes(file, [Note("t", "genuine", f"{number} " * 5000)], may_be_a_link=False)
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(write, range(40)))
-    assert len({each.reason for each in read_notes(file, ["r"])[0]}) == 40
+    assert len({each.reason for each in read_notes(file, "r")[0]}) == 40
     line = file.read_bytes()[:200]
     for cut in (1, 5, 17, 200):
         file.write_bytes(line[:cut])
         write(1)
-        notes, problems = read_notes(file, ["r"])
+        notes, problems = read_notes(file, "r")
         assert (len(notes), [problem.line for problem in problems]) == (1, [1])
 
 
@@ -143,7 +145,7 @@ def test_version_1_of_the_file_opens_and_a_later_one_is_named(path):
     (path / NOTES).write_text(
         '{"benchview_note":1,"task":"t","verdict":"genuine","reason":"r",'
         '"at":"2026-01-01T00:00:00Z",'
-        '"failures":[{"checks":["d"],"diagnostics":["no field \\"x\\" in row 7"],"control":null}]}\n'
+        '"failures":[{"checks":["d"],"diagnostics":["row 7: expected \\"a\\", got \\"x\\""]}]}\n'
         '{"benchview_note":2}\n'
     )
     assert verdicts(path) == ["genuine"]
@@ -169,3 +171,27 @@ def test_follow_prints_each_finding_once(tmp_path):
             assert json.loads(process.stdout.readline())["task"] == "b"
         finally:
             process.kill()
+
+
+@pytest.mark.parametrize(
+    "said", [[], ['row 7: expected "b", got "x"'], ['row 7: expected "a", got "A"']]
+)
+def test_a_verdict_covers_no_other_complaint(run, path, said):
+    note(run, path, "genuine", "--task", "t")
+    more = [failure("t", config, "1110", *said, trial=2) for config in "xy"]
+    assert verdicts(write_run(path, [*ROWS, *more])) == [None, "genuine"]
+
+
+def test_one_runs_verdicts_settle_nothing_in_another(run, path, tmp_path):
+    other, shared = write_run(tmp_path / "other", ROWS), tmp_path / "shared"
+    note(run, path, "grader-bug", "--task", "t")
+    for config in "xy":
+        note(run, path, "genuine", "--trial", f"t::{config}::with::1", "--notes", shared)
+    assert run("triage", path, other)[0] == run("triage", other, "--notes", shared)[0] == 1
+
+
+def test_a_verdict_on_a_task_without_wrong_answers_still_counts(run, tmp_path):
+    path = write_run(tmp_path, [failure("t", "x", status="rate_limited"), *passes("u", config="x")])
+    for verdict, what_if in (("infrastructure", "pass"), ("grader-bug", "drop")):
+        note(run, path, verdict, "--task", "t")
+        assert keyed(benchview.load(path), what_if=what_if)["x"]["solve_rate"] == 1

@@ -26,7 +26,7 @@ def test_a_replay_ends_as_the_run_did_in_the_order_it_happened(tmp_path):
 def test_part_of_the_way_some_trials_are_running(tmp_path):
     Replay(FINISHED / "results.jsonl", tmp_path).skip(0.5)
     (total,) = records(benchview.load(tmp_path), "progress", by="run")
-    assert (total["planned"], total["done"], total["running"], total["missing"]) == (648, 324, 3, 0)
+    assert (total["planned"], total["done"], total["running"], total["missing"]) == (648, 324, 2, 0)
 
 
 def test_odd_rows_replay_to_the_same_figures(tmp_path):

@@ -87,7 +87,7 @@ async def test_the_frontier_follows_the_cursor_and_changes_axis():
         await user.press("4")
         await user.click("birch-3")
         assert "Birch 3" in user.cursor
-        assert "dune-pro" in user.cursor
+        assert "◆ nobody" in user.cursor and "dune-pro" in user.line("Cedar (low)")
         await user.press("x")
         assert "Solve rate against time" in user.text
         assert "Birch 3" in user.cursor

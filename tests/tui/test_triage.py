@@ -25,9 +25,9 @@ async def test_a_suspect_shows_its_diff_its_stakes_and_a_passing_trial(demo, siz
         await screen.press("d")
         assert "✗ failed" in screen.text and "● solved" in screen.text
         await screen.press("escape", "enter")
-        assert "✗ 7 failed" in screen.text
+        assert "✗ 6 failed" in screen.text
         await screen.press("escape", "tab", "tab")
-        assert "if passed" in screen.text and "on 7 trials" in screen.text
+        assert "if passed" in screen.text and "on 6 trials" in screen.text
         await screen.press("c")
         report = screen.app.clipboard
         assert report.startswith("# build-schema-001-split-addresses: suspect (cosmetic)")

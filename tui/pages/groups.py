@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from ...analysis.caveats import partly_known
-from ...analysis.view import View
+from ...analysis.view import DEFAULTS, View
 from ...display import numbers
 from ...display.line import DOT, Line, Span, joined
+from ...schemas.settings import Options
 from ...schemas.units import Unit
 from ..data import Data
 from ..tables.columns import Columns
@@ -23,13 +24,13 @@ class Groups:
     data: Data
     view: View
     by: Sequence[str]
-    x: str = "cost"
+    options: Options = DEFAULTS
     within: Sequence[pl.Expr] = ()
     """What narrowed `data` from its page's trials, and so narrows what a row opens."""
 
     def __post_init__(self) -> None:
-        self.frame = self.data.view(self.view, self.by, self.x)
-        self.units = self.view.units(self.frame, self.x)
+        self.frame = self.data.view(self.view, self.by, self.options)
+        self.units = self.view.units(self.frame, self.options.x)
         self.keys = self.frame.columns[: len(self.by)]
         self.columns = Columns(self.frame, self.units, self.data.names)
 

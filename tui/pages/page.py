@@ -16,7 +16,7 @@ from ...schemas.errors import BenchviewError
 from .. import keys
 from ..background import in_background
 from ..data import Data
-from ..verdicts import Question, about_trial
+from ..verdicts import Question, about_trials
 from ..widgets.panel import Deck, Empty, Panel
 from ..widgets.table import Table
 
@@ -158,7 +158,7 @@ class Page(Vertical):
     def question(self) -> Question | None:
         """What a verdict given here would be about."""
         trials = self.trial_ids()
-        return about_trial(trials[-1]) if trials else None
+        return about_trials(trials[-1:]) if trials else None
 
     def status(self) -> Line:
         return self.current.status()

@@ -1,6 +1,7 @@
 """The numbered panes. To add one, write its module and list it here."""
 
 from .checks import ChecksPane
+from .compare import ComparePane
 from .frontier import FrontierPane
 from .live import LivePane
 from .overview import OverviewPane
@@ -19,5 +20,6 @@ _IN_ORDER = (
     TrialsPane,
     TriagePane,
     LivePane,
+    ComparePane,
 )
 PANES: dict[int, type[Pane]] = {pane.NUMBER: pane for pane in _IN_ORDER}

@@ -5,6 +5,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any, ClassVar
 
+import polars as pl
 from textual.binding import BindingType
 
 from ...analysis.caveats import uneven_tasks
@@ -12,9 +13,12 @@ from ...analysis.view import AXES
 from ...analysis.views.frontier import FRONTIER
 from ...display import numbers
 from ...display.line import Line, Span
+from ...schemas.settings import Options
 from .. import keys
 from ..data import Data
+from ..flash import Flash
 from ..pages.groups import Groups, price_note, share, uncertainty
+from ..pages.routing import has_choice, policies, policies_sheet, routes_sheet
 from ..plot.scatter import Chart, Point
 from ..tables.sheet import Column, Row, Sheet
 from ..widgets.panel import Deck, Empty, Panel
@@ -22,6 +26,7 @@ from ..widgets.scatter import Scatter
 from ..widgets.table import Table
 from .pane import Pane
 
+_TOLERANCES = (0.0, 0.01, 0.02, 0.05, 0.1, 0.2)
 _AXIS_TITLES = {"cost": "$/trial", "seconds": "mean time", "tokens": "tok/trial"}
 _AXIS_NAMES = {"cost": "cost", "seconds": "time", "tokens": "tokens"}
 
@@ -36,7 +41,18 @@ class FrontierPane(Pane):
     def parts(self) -> Sequence[Panel[Any] | Deck]:
         self._x = "cost"
         self._plot = Scatter("Solve rate against cost", self._chart, id="plot")
-        return [self._plot, Table("Who beats whom", self._table, id="points")]
+        self._tolerance = Options.tolerance
+        deck = Deck(
+            Table("Who beats whom", self._table, id="points"),
+            Table("Routing", lambda data: policies_sheet(data, self._tolerance), id="policies"),
+            Table("Routes", lambda data: routes_sheet(data, self._tolerance), id="routes"),
+        )
+        return [self._plot, deck]
+
+    def action_tolerance(self) -> None:
+        self._tolerance = _TOLERANCES[(_TOLERANCES.index(self._tolerance) + 1) % len(_TOLERANCES)]
+        self.post_message(Flash(f"Routing may give up {self._tolerance:.0%} of the best quality"))
+        self.reload(*self.panels)
 
     def action_axis(self) -> None:
         axes = list(AXES)
@@ -57,7 +73,7 @@ class FrontierPane(Pane):
 
     def _chart(self, data: Data) -> Chart | Empty:
         import_module("plotext")  # Here, off the UI thread: it takes a while.
-        groups = Groups(data, FRONTIER, self.by, self._x)
+        groups = Groups(data, FRONTIER, self.by, Options(self._x))
         points = [
             Point(
                 {key: row[key] for key in groups.keys},
@@ -71,12 +87,16 @@ class FrontierPane(Pane):
             for row in groups.frame.drop_nulls("on_frontier").iter_rows(named=True)
         ]
         if not points:
-            return Empty(f"These trials report no {_AXIS_NAMES[groups.x]}. x tries another axis.")
-        return Chart(points, AXES[groups.x], is_log=groups.x == "cost")
+            return Empty(
+                f"These trials report no {_AXIS_NAMES[groups.options.x]}. x tries another axis."
+            )
+        if list(self.by) == ["config"] and self._x == "cost":
+            points += _routed(policies(data, self._tolerance))
+        return Chart(points, AXES[groups.options.x], is_log=groups.options.x == "cost")
 
     def _table(self, data: Data) -> Sheet:
-        groups = Groups(data, FRONTIER, self.by, self._x)
-        make, unit = groups.columns, AXES[groups.x]
+        groups = Groups(data, FRONTIER, self.by, Options(self._x))
+        make, unit = groups.columns, AXES[groups.options.x]
         show = partial(numbers.show, unit=unit)
 
         def rivals(row: Row) -> str:
@@ -89,7 +109,8 @@ class FrontierPane(Pane):
             if row["on_frontier"] is None:
                 return [
                     Span(
-                        f"{_AXIS_NAMES[groups.x] if row['x'] is None else 'rate'} unknown", "faint"
+                        f"{_AXIS_NAMES[groups.options.x] if row['x'] is None else 'rate'} unknown",
+                        "faint",
                     )
                 ]
             return (
@@ -105,7 +126,7 @@ class FrontierPane(Pane):
             *make.names(groups.keys),
             make.figure("solve_rate", "solved", roles="bold"),
             make.bounds("solve_low", "solve_high", 1),
-            make.mean("x", _AXIS_TITLES[groups.x], "x_known", "bold"),
+            make.mean("x", _AXIS_TITLES[groups.options.x], "x_known", "bold"),
             Column("low–high", price_bounds, 15, align="right", optional=2),
             Column("beaten by", standing, 20, 10, 1000, sort="beaten_by"),
         ]
@@ -116,6 +137,15 @@ class FrontierPane(Pane):
                 uncertainty(row["solve_low"], row["solve_high"]),
             ]
 
-        note = f"{uneven_tasks(data.scope, self.by)} {price_note(data, groups.x)}".strip()
+        note = f"{uneven_tasks(data.scope, self.by)} {price_note(data, groups.options.x)}".strip()
         subtitle = "as good for less, by point estimates: mind the intervals"
         return groups.sheet(columns, facts, subtitle=subtitle, note=note)
+
+
+def _routed(frame: pl.DataFrame) -> list[Point]:
+    routed = frame.filter(kind="routed").drop_nulls(["quality", "cost_per_trial"])
+    return [
+        Point({"policy": name}, name, cost, quality, None, None, on_frontier=False, is_policy=True)
+        for name, cost, quality in routed.select("policy", "cost_per_trial", "quality").iter_rows()
+        if has_choice(frame)
+    ]

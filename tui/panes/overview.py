@@ -6,11 +6,13 @@ from typing import Any
 
 import polars as pl
 
-from ...analysis.caveats import uneven_tasks
+from ...analysis.caveats import few_clusters, uneven_tasks
+from ...analysis.view import group_name
+from ...analysis.views.compare import COMPARE
 from ...analysis.views.summary import SUMMARY
 from ...analysis.views.tokens import TOKENS
 from ...display import numbers
-from ...display.line import Line, Span
+from ...display.line import Line, Span, joined
 from ...display.marks import Mark, legend
 from ...display.numbers import plural
 from ...schemas.trials import TOKEN_PARTS
@@ -30,6 +32,26 @@ _PART_MARKS = (
     Mark("▅", "other", "cache wr"),
     Mark("▇", "warn", "output"),
 )
+_STANDINGS = {
+    "leader": Mark("★", "accent bold", "leads"),
+    "tie": Mark("≈", "accent bold", "tied with the leader"),
+    "ahead": Mark("▲", "good", "ahead of the leader on the tasks that they share"),
+    "behind": Mark(" ", "", "behind the leader"),
+}
+
+
+def _beside_the_leader(groups: Groups) -> pl.DataFrame:
+    """The standings, with each one's `standing`: `leader`, or its verdict against the leader."""
+    groups.units["standing"] = Unit.TEXT
+    against = groups.data.view(COMPARE, groups.by)
+    name = group_name(groups.keys)
+    verdicts = dict(
+        against.select(group_name(against.columns[: len(groups.by)]), "verdict").iter_rows()
+    )
+    verdicts |= dict.fromkeys(against["baseline"].head(1), "leader")
+    return groups.frame.with_columns(
+        standing=name.replace_strict(verdicts, default=None, return_dtype=pl.String)
+    )
 
 
 def _legend_of(mark: Mark) -> Callable[[int], Line]:
@@ -54,7 +76,11 @@ class OverviewPane(Pane):
     def _standings(self, data: Data) -> Sheet:
         groups = Groups(data, SUMMARY, self.by)
         frame, make, k = groups.frame, groups.columns, data.scope.k
+        groups.frame = frame = _beside_the_leader(groups)
         columns = [
+            Column(
+                "", lambda row, _: [_STANDINGS[row["standing"]].span] if row["standing"] else [], 1
+            ),
             *make.names(groups.keys),
             make.figure("solve_rate", "solved", roles="bold"),
             make.fraction("solved", "counted", "trials", 2),
@@ -63,7 +89,7 @@ class OverviewPane(Pane):
                 for name in ("ungraded", "excluded")
                 if frame[name].sum()
             ),
-            make.interval("solve_rate", "solve_low", "solve_high"),
+            replace(make.interval("solve_rate", "solve_low", "solve_high"), width=10),
             make.bounds("solve_low", "solve_high", 3),
             make.figure("reliable", f"pass^{k}"),
             make.figure("near_miss", "near miss", 6, "muted"),
@@ -77,6 +103,7 @@ class OverviewPane(Pane):
             unpriced = row["trials"] - row["costed"]
             return [
                 share(row["solved"], row["counted"], "solved"),
+                _STANDINGS[row["standing"]].meaning if row["standing"] else "",
                 f"cost unknown for {unpriced:,}" * bool(unpriced),
                 uncertainty(row["solve_low"], row["solve_high"]),
                 plural(row["tasks"], "task"),
@@ -85,8 +112,15 @@ class OverviewPane(Pane):
                 f"pass^{k} over {plural(row['reliable_tasks'], 'cell')} of {k} or more trials",
             ]
 
-        note = f"{uneven_tasks(data.scope, self.by)} {price_note(data, 'cost')}".strip()
-        subtitle = f"pass^{k}: solved {k} times out of {k}" if k > 1 else ""
+        caveats = (uneven_tasks, few_clusters)
+        note = " ".join(
+            filter(
+                None, [*(each(data.scope, self.by) for each in caveats), price_note(data, "cost")]
+            )
+        )
+        shown = [_STANDINGS[each] for each in ("leader", "tie") if each in frame["standing"]]
+        repeats = [Span(f"pass^{k}: {k} out of {k}", "muted")] * (k > 1)
+        subtitle = joined([legend(shown), repeats], Span("  "))
         return groups.sheet(columns, facts, subtitle=subtitle, note=note)
 
     def _tokens(self, data: Data) -> Sheet | Empty:

@@ -23,7 +23,7 @@ from ..pages.trial_list import TrialListPage
 from ..sharing import copy
 from ..tables.columns import Columns
 from ..tables.sheet import Column, Cursor, Row, Sheet
-from ..verdicts import Question
+from ..verdicts import Question, about_trials
 from ..widgets.document import Document, Text
 from ..widgets.panel import Deck, Empty, Panel
 from ..widgets.table import Table
@@ -69,7 +69,13 @@ class TriagePane(Pane):
             return Empty("No trial of this finding has a row, so no standing hangs on it.")
         units = {name: Unit.RATE if name in _CASES else Unit.COUNT for name in frame.columns}
         units["config"] = Unit.TEXT
-        columns = [Columns(frame, units, data.names).name("config", width=16), *map(_case, _CASES)]
+        columns = [
+            Columns(frame, units, data.names).name("config", width=16),
+            *(
+                _case(name, "graded" if data.what_if and name == "now" else title)
+                for name, title in _CASES.items()
+            ),
+        ]
         what = "the task" if finding["task"] else "these trials"
         about = f"The whole run's standings, if these trials passed or {what} were dropped"
 
@@ -95,8 +101,10 @@ class TriagePane(Pane):
         return finding["trials"][:1] if finding and is_shown else []
 
     def question(self) -> Question | None:
-        if not (finding := self._finding) or not finding["task"] or self.current is self._history:
+        if not (finding := self._finding) or not self.trial_ids():
             return None
+        if finding["kind"] == "crash" or not finding["task"]:
+            return about_trials(finding["trials"])
 
         def record(data: Data, file: Path | None, verdict: str, reason: str) -> None:
             trials: list[str] = [] if finding["level"] == "note" else finding["trials"]
@@ -125,7 +133,7 @@ def _among(finding: Row) -> pl.Expr:
     return pl.col("id").is_in(finding["trials"])
 
 
-def _case(name: str) -> Column:
+def _case(name: str, title: str) -> Column:
     def draw(row: Row, _: int) -> Line:
         if row[name] is None:
             return [Span(UNKNOWN, "faint")]
@@ -137,7 +145,7 @@ def _case(name: str) -> Column:
             Span(move, "good" if climb > 0 else "bad"),
         ]
 
-    return Column(_CASES[name], draw, 6 if name == "now" else 10, sort=name)
+    return Column(title, draw, 6 if name == "now" else 10, sort=name)
 
 
 def _findings(data: Data) -> Sheet | Empty:

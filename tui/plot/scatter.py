@@ -37,6 +37,13 @@ class Point:
     low: float | None
     high: float | None
     on_frontier: bool
+    is_policy: bool = False
+
+    @property
+    def mark(self) -> Span:
+        if self.is_policy:
+            return Span("★", "other bold")
+        return Span("◆", "accent bold") if self.on_frontier else Span("○", "text")
 
 
 @dataclass(frozen=True)
@@ -180,14 +187,8 @@ class Plot:
                 write((self.cells[chosen][0], row), mark, "warn")
         points = self._chart.points
         for index in sorted(range(len(points)), key=lambda i: (i == chosen, points[i].on_frontier)):
-            roles = (
-                "warn bold"
-                if index == chosen
-                else "accent bold"
-                if points[index].on_frontier
-                else "text"
-            )
-            write(self.cells[index], "◆" if points[index].on_frontier else "○", roles)
+            roles = "warn bold" if index == chosen else points[index].mark.roles
+            write(self.cells[index], points[index].mark.text, roles)
             if label := self.labels.get(index):
                 write(label.cell, label.text, roles + " underline" * (index == chosen))
         return [

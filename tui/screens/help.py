@@ -28,6 +28,9 @@ _FIGURES = {
     "a little from solved ÷ trials",
     "├──●──┤": "The 95% interval. It allows for trials of one task being alike, so it narrows "
     "with more tasks, hardly with more repeats",
+    "★ ≈": "The leader, and those that this much data can't tell from it",
+    "detects": "The smallest difference that this many tasks find four times in five. +tasks is "
+    "how many more it would take to find the one seen",
     "pass^k": "The chance that k tries of a task all pass",
     "near miss": "The share of checks that failed trials passed",
     "root": "The first check that a trial failed. Later failures may only follow from it",

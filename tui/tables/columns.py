@@ -15,7 +15,14 @@ from ...display.text import safe_line, shorten_middle
 from ...schemas.units import Unit
 from .sheet import Column, Row
 
-_WIDTHS = {Unit.RATE: 6, Unit.DOLLARS: 7, Unit.SECONDS: 6, Unit.TOKENS: 5, Unit.NUMBER: 5}
+_WIDTHS = {
+    Unit.RATE: 6,
+    Unit.POINTS: 6,
+    Unit.DOLLARS: 7,
+    Unit.SECONDS: 6,
+    Unit.TOKENS: 5,
+    Unit.NUMBER: 5,
+}
 _LONGEST_NAME = 60
 
 
@@ -38,6 +45,18 @@ class Columns:
             if row[name] is None or (unit is Unit.COUNT and not row[name]):
                 return [Span(show(row[name], unit), "faint")]
             return [Span(show(row[name], unit), roles(row) if callable(roles) else roles)]
+
+        return Column(title, draw, width, align="right", optional=optional, sort=name)
+
+    def signed(
+        self, name: str, title: str, optional: int = 0, roles: str | Callable[[Row], str] = ""
+    ) -> Column:
+        """A difference."""
+        unit, values = self._units[name], self._frame[name].drop_nulls().unique()
+        width = max([len(title), *(len(numbers.signed(value, unit)) for value in values)])
+
+        def draw(row: Row, _: int) -> Line:
+            return [Span(numbers.signed(row[name], unit), roles(row) if callable(roles) else roles)]
 
         return Column(title, draw, width, align="right", optional=optional, sort=name)
 

@@ -56,7 +56,7 @@ def with_marks(
     cells = cells.with_columns(pl.col("marks").list.head(_MOST_MARKS))
     wanted = longest if longest <= 6 else as_fraction
     most = longest if longest <= _MOST_MARKS else 0
-    return _with_cells(sheet, names, cells, draw, ["solved", "counted"], wanted, most, "left", at)
+    return with_cells(sheet, names, cells, draw, ["solved", "counted"], wanted, most, "left", at)
 
 
 def with_heat(sheet: Sheet, names: Mapping[str, Name], cells: pl.DataFrame, rate: str) -> Sheet:
@@ -71,10 +71,10 @@ def with_heat(sheet: Sheet, names: Mapping[str, Name], cells: pl.DataFrame, rate
         return restyled(fit([Span(numbers.rate(value))], width, "right"), under=f"heat{level}")
 
     width = max(len(numbers.rate(worst)), 5)
-    return _with_cells(sheet, names, cells, draw, [rate], width, 16, "right", len(sheet.columns))
+    return with_cells(sheet, names, cells, draw, [rate], width, 16, "right", len(sheet.columns))
 
 
-def _with_cells(
+def with_cells(
     sheet: Sheet,
     names: Mapping[str, Name],
     cells: pl.DataFrame,
@@ -85,6 +85,7 @@ def _with_cells(
     align: str,
     at: int,
 ) -> Sheet:
+    """`cells` has the sheet's keys, and the `config` whose column each goes in."""
     present = set(cells["config"].unique())
     configs = [config for config in names if config in present]
     note = sheet.note

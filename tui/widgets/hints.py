@@ -18,7 +18,9 @@ _HINT_ORDER = (
     "x",
     "a",
     "]",
+    "B",
     "g",
+    "r",
     "s",
     "e",
     "y",
@@ -27,7 +29,7 @@ _HINT_ORDER = (
     "?",
     "q",
 )
-_FIRST_TO_GO = ("m", "f", "y", "e", "q", "s", "a", "enter", "c", "v", "d", "]", "x")
+_FIRST_TO_GO = ("m", "f", "y", "e", "q", "s", "r", "a", "enter", "c", "v", "d", "]", "x")
 
 
 def hints(bindings: Iterable[BindingType], width: int) -> Line:

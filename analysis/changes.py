@@ -1,0 +1,76 @@
+"""The tasks behind a difference between two groups."""
+
+import polars as pl
+
+from .differences import GROUP, Contest
+from .scope import ROW, SOLVED, collect
+from .statistics import comparable
+
+CHANGES = ("broken", "fixed", "only here", "only baseline", "same")
+
+
+def changes(contest: Contest, group: int, rival: int) -> pl.DataFrame:
+    """Each task's `change`, the `difference`, and both sides' `rate`, `solved` and `trials`."""
+
+    def side(number: int) -> pl.LazyFrame:
+        is_it = pl.col(GROUP) == number
+        counts = (
+            contest.numbered.filter(is_it)
+            .group_by("task")
+            .agg(solved=SOLVED.sum(), trials=pl.len())
+        )
+        return contest.by_task.lazy().filter(is_it).select("task", "rate").join(counts, "task")
+
+    ours, theirs, gap = pl.col("rate"), pl.col("rate_baseline"), pl.col("difference")
+    broken, fixed, only_here, only_baseline, same = map(pl.lit, CHANGES)
+    change = (
+        pl.when(theirs.is_null())
+        .then(only_here)
+        .when(ours.is_null())
+        .then(only_baseline)
+        .when(gap < 0)
+        .then(broken)
+        .when(gap > 0)
+        .then(fixed)
+        .otherwise(same)
+    )
+    return collect(
+        side(group)
+        .join(side(rival), "task", "full", suffix="_baseline", coalesce=True)
+        .with_columns(difference=comparable(ours) - comparable(theirs))
+        .with_columns(change=change)
+        .sort(pl.col("change").cast(pl.Enum(CHANGES)), -gap.abs(), "task")
+    )
+
+
+def telling_pairs(contest: Contest, group: int, rival: int) -> pl.DataFrame:
+    """For each shared task, the `id` and `id_baseline` of two trials that show its change: those
+    of the config that changed most where the sides share configs, else any."""
+
+    def side(number: int) -> pl.LazyFrame:
+        trials = contest.numbered.filter(pl.col(GROUP) == number)
+        ranked = trials.sort(SOLVED, ROW).group_by("task", "config")
+        return ranked.agg(worst=pl.col("id").first(), best=pl.col("id").last(), rate=SOLVED.mean())
+
+    def overall(cells: pl.LazyFrame) -> pl.LazyFrame:
+        ranked = cells.sort("rate", "config").group_by("task")
+        return ranked.agg(pl.col("worst").first(), pl.col("best").last(), pl.col("rate").mean())
+
+    ours, theirs, gap = side(group), side(rival), pl.col("rate") - pl.col("rate_right")
+    across = overall(ours).join(overall(theirs), "task").with_columns(_gain=gap, _merit=0.0)
+    within = (
+        ours.join(theirs, ["task", "config"])
+        .join(across.select("task", "_gain"), "task")
+        .with_columns(_merit=gap * pl.col("_gain").sign())
+    )
+    has_gained = pl.when(pl.col("_gain") > 0)
+    return collect(
+        pl.concat([within, across], how="diagonal")
+        .sort("_merit", "config", descending=[True, False], nulls_last=True)
+        .unique("task", keep="first")
+        .select(
+            "task",
+            id=has_gained.then("best").otherwise("worst"),
+            id_baseline=has_gained.then("worst_right").otherwise("best_right"),
+        )
+    )
