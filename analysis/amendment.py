@@ -26,6 +26,7 @@ def amended(scope: Scope, *, reverse: pl.Expr = _NONE, drop: pl.Expr = _NONE) ->
             .when(is_reversed)
             .then(outcome)
             .otherwise("outcome"),
+            exclusion=pl.coalesce("exclusion", pl.when(is_dropped).then(pl.lit("what-if"))),
             score=pl.when(is_reversed).then((~SOLVED).cast(pl.Float64)).otherwise("score"),
             _solved=(SOLVED ^ is_reversed) & ~is_dropped,
             _counted=(COUNTED | is_reversed) & ~is_dropped,

@@ -39,9 +39,10 @@ def uneven_configs(scope: Scope, by: Sequence[str]) -> str:
     """Runs or variants are compared to learn what changed for the same configs."""
     if not {"run", "variant"}.issuperset(by):
         return ""
-    met = collect(scope.trials.group_by(by).agg(_configs=pl.col("config").unique().sort()))
-    is_uneven = met["_configs"].n_unique() > 1 and (met["_configs"].list.len() > 1).any()
-    return f"Not every {' and '.join(by)} has the same configs: filter to those shared." * is_uneven
+    arm = pl.concat_str(sorted({"config", "variant"} - set(by)), separator="/", ignore_nulls=True)
+    met = collect(scope.trials.group_by(by).agg(_arms=arm.unique().sort()))["_arms"]
+    is_uneven = met.n_unique() > 1 and met.explode().is_duplicated().any()
+    return "Configs and variants that only one side has are left out." * is_uneven
 
 
 def transcript_coverage(scope: Scope) -> str:

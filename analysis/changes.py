@@ -3,7 +3,7 @@
 import polars as pl
 
 from .differences import GROUP, Contest
-from .scope import ROW, SOLVED, collect
+from .scope import CELL, ROW, SOLVED, collect
 from .statistics import comparable
 
 CHANGES = ("broken", "fixed", "only here", "only baseline", "same")
@@ -13,13 +13,9 @@ def changes(contest: Contest, group: int, rival: int) -> pl.DataFrame:
     """Each task's `change`, the `difference`, and both sides' `rate`, `solved` and `trials`."""
 
     def side(number: int) -> pl.LazyFrame:
-        is_it = pl.col(GROUP) == number
-        counts = (
-            contest.numbered.filter(is_it)
-            .group_by("task")
-            .agg(solved=SOLVED.sum(), trials=pl.len())
-        )
-        return contest.by_task.lazy().filter(is_it).select("task", "rate").join(counts, "task")
+        cells = _compared(contest, number, group + rival - number).group_by("task", CELL)
+        counted = cells.agg(solved=SOLVED.sum(), trials=pl.len(), rate=SOLVED.mean())
+        return counted.group_by("task").agg(pl.col("solved", "trials").sum(), pl.col("rate").mean())
 
     ours, theirs, gap = pl.col("rate"), pl.col("rate_baseline"), pl.col("difference")
     broken, fixed, only_here, only_baseline, same = map(pl.lit, CHANGES)
@@ -48,7 +44,7 @@ def telling_pairs(contest: Contest, group: int, rival: int) -> pl.DataFrame:
     of the config that changed most where the sides share configs, else any."""
 
     def side(number: int) -> pl.LazyFrame:
-        trials = contest.numbered.filter(pl.col(GROUP) == number)
+        trials = _compared(contest, number, group + rival - number)
         ranked = trials.sort(SOLVED, ROW).group_by("task", "config")
         return ranked.agg(worst=pl.col("id").first(), best=pl.col("id").last(), rate=SOLVED.mean())
 
@@ -73,4 +69,16 @@ def telling_pairs(contest: Contest, group: int, rival: int) -> pl.DataFrame:
             id=has_gained.then("best").otherwise("worst"),
             id_baseline=has_gained.then("worst_right").otherwise("best_right"),
         )
+    )
+
+
+def _compared(contest: Contest, group: int, other: int) -> pl.LazyFrame:
+    """A side's trials that are in the difference, and all of its trials on tasks that aren't."""
+    theirs = (
+        contest.by_task.lazy().filter(pl.col(GROUP) == other).select(*contest.alike, _matched=True)
+    )
+    ours = contest.numbered.filter(pl.col(GROUP) == group)
+    is_matched = pl.col("_matched").is_not_null()
+    return ours.join(theirs, contest.alike, "left", nulls_equal=True).filter(
+        is_matched | ~is_matched.any().over("task")
     )

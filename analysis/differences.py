@@ -21,6 +21,11 @@ _NOISE = 1e-12
 _MOST_NEEDED = 10**9
 
 
+def may_lead(tasks: pl.Expr) -> pl.Expr:
+    """Not a config that has barely started, and may only have met easy tasks."""
+    return 4 * tasks >= tasks.max()
+
+
 @dataclass(frozen=True)
 class Contest:
     """Groups of trials, to be compared with one another."""
@@ -28,24 +33,52 @@ class Contest:
     trials: pl.LazyFrame
     keys: Sequence[str]
 
+    @property
+    def _by(self) -> set[str]:
+        return {key.removeprefix(KEY) for key in self.keys}
+
     @cached_property
     def groups(self) -> pl.DataFrame:
         """Their keys, `GROUP`, `name` and `solve_rate`. The cheaper leads where rates are equal."""
         counted = self.trials.filter(COUNTED)
-        prices = self.trials.group_by(self.keys).agg(_price=pl.col("cost").mean())
-        groups = rates.beside(self.keys, rates.solve_rates(counted, self.keys), prices)
-        order = -stats.comparable(pl.col("solve_rate")), "_price", *self.keys
-        named = groups.sort(order, nulls_last=True).with_columns(name=group_name(self.keys))
+        known = self.trials.group_by(self.keys).agg(
+            _price=pl.col("cost").mean(), _met=pl.col(CLUSTER).n_unique()
+        )
+        groups = rates.beside(self.keys, rates.solve_rates(counted, self.keys), known)
+        is_late = pl.lit(False) if self._by & _ABOUT_TASKS else ~may_lead(pl.col("_met"))
+        named = groups.with_columns(name=group_name(self.keys), _is_late=is_late).sort(
+            "_is_late",
+            -stats.comparable(pl.col("solve_rate")),
+            "_price",
+            *self.keys,
+            nulls_last=True,
+        )
         return collect(named.select(*self.keys, "name", "solve_rate").with_row_index(GROUP))
 
     @cached_property
     def is_paired(self) -> bool:
-        """Not where users were randomised, or where groups can't share a task."""
-        by = {key.removeprefix(KEY) for key in self.keys}
+        """Not where users were randomised, or where groups can't share a task: as when nearly
+        every row is a request of its own."""
         has_users, are_one_offs = collect(
-            self.trials.select(pl.col("user").count() > 0, pl.col(CLUSTER).n_unique() == pl.len())
+            self.trials.select(
+                pl.col("user").count() > 0, pl.col(CLUSTER).n_unique() > 0.9 * pl.len()
+            )
         ).row(0)
-        return not (has_users or by & _ABOUT_TASKS or (are_one_offs and "run" not in by))
+        return not (
+            has_users or self._by & _ABOUT_TASKS or (are_one_offs and "run" not in self._by)
+        )
+
+    @cached_property
+    def alike(self) -> list[str]:
+        """The columns on which trials must agree to be paired. Runs and variants are compared to
+        learn what changed for the same config, wherever they have one in common."""
+        columns = ["task"]
+        for name in (
+            sorted({"config", "variant"} - self._by) if self._by <= {"run", "variant"} else ()
+        ):
+            met = self.numbered.select(GROUP, *columns[1:], name).unique().drop(GROUP)
+            columns += [name] * collect(met).is_duplicated().any()
+        return columns
 
     @property
     def numbered(self) -> pl.LazyFrame:
@@ -54,11 +87,11 @@ class Contest:
 
     @cached_property
     def by_task(self) -> pl.DataFrame:
-        """The `MEASURES` of each group on each task. Each cell weighs the same."""
+        """The `MEASURES` of each group on what is `alike`. Each cell weighs the same."""
         cells = self.numbered.group_by(GROUP, CELL).agg(
-            pl.col("task").first(), pl.col(list(AXES)).mean(), rate=SOLVED.mean()
+            pl.col(self.alike).first(), pl.col(list(AXES)).mean(), rate=SOLVED.mean()
         )
-        return collect(cells.group_by(GROUP, "task").agg(pl.col(MEASURES).mean()))
+        return collect(cells.group_by(GROUP, *self.alike).agg(pl.col(MEASURES).mean()))
 
     def find(self, baseline: str | None) -> int:
         """The group with this name, or with the only name that holds it. By default the leader."""
@@ -87,13 +120,13 @@ class Contest:
 
     def _paired(self, pairs: pl.LazyFrame, measures: Sequence[str]) -> pl.LazyFrame:
         tasks = self.by_task.lazy()
-        met = tasks.group_by(GROUP).agg(_met=pl.len())
+        met = tasks.group_by(GROUP).agg(_met=pl.col("task").n_unique())
         shared = pl.col("tasks")
         ours, theirs = (
             tasks.join(pairs.select(pl.col(side).alias(GROUP)), GROUP, "semi")
             for side in (GROUP, RIVAL)
         )
-        estimates = _over_shared_tasks(ours, theirs, measures)
+        estimates = _over_shared_tasks(ours, theirs, self.alike, measures)
         return (
             rates.beside([GROUP, RIVAL], pairs, estimates)
             .join(met, GROUP)
@@ -126,12 +159,14 @@ class Contest:
 
 
 def _over_shared_tasks(
-    ours: pl.LazyFrame, theirs: pl.LazyFrame, measures: Sequence[str]
+    ours: pl.LazyFrame, theirs: pl.LazyFrame, alike: list[str], measures: Sequence[str]
 ) -> pl.LazyFrame:
     """Student's t over the tasks that two groups share. Both frames are as `Contest.by_task`."""
-    gaps = ours.join(theirs.rename({GROUP: RIVAL}), "task").with_columns(
+    gaps = ours.join(theirs.rename({GROUP: RIVAL}), alike, nulls_equal=True).with_columns(
         pl.col(measure) - pl.col(f"{measure}_right") for measure in measures
     )
+    if len(alike) > 1:
+        gaps = gaps.group_by(GROUP, RIVAL, "task").agg(pl.col(measures).mean())
     rate = pl.col("rate")
     return (
         gaps.group_by(GROUP, RIVAL)
@@ -190,12 +225,12 @@ def _judged(estimates: pl.LazyFrame, wanted: float | None, measures: Sequence[st
         *(end for measure in measures for end in bounds(measure)),
         detectable=reach(pl.col("rate_freedom")) * error,
         more_tasks=(needed - size).clip(0, _MOST_NEEDED).cast(pl.Int64),
-        too_few=pl.col("too_few").fill_null(True),
+        too_few=pl.col("too_few").fill_null(True) | error.is_null(),
     ).with_columns(
         verdict=pl.when(pl.col("low") > _NOISE)
         .then(pl.lit("ahead"))
         .when(pl.col("high") < -_NOISE)
         .then(pl.lit("behind"))
-        .when(pl.col("difference").is_not_null())
+        .when(pl.col("low").is_not_null())
         .then(pl.lit("tie"))
     )

@@ -6,10 +6,11 @@ from functools import cache
 
 import polars as pl
 
+from ..schemas.errors import BenchviewError
 from ..schemas.plan import SINCE, STATE, Plan
 from ..schemas.run import Run
 from ..schemas.settings import NOISE, Grading
-from ..schemas.trials import COLUMNS, EXCLUDED, RETIREMENT, UNGRADED_FAILS, UTC_TIME
+from ..schemas.trials import COLUMNS, RETIREMENT, UNGRADED_FAILS, UTC_TIME, VOTES
 from .causes import cause
 from .complaints import Printed, complaints, with_gist
 from .reviews import REVIEW_REASON, with_reviews
@@ -29,6 +30,7 @@ from .scope import (
 EXPLANATIONS = frozenset({"cause", "complaint"})
 """The columns that cost a pass over all diagnostics."""
 
+_EXCLUDED = pl.col("exclusion").is_not_null()
 _CHECK_PASSED = pl.element().struct.field("score") >= 1 - NOISE
 _TOLD_BY_ROWS = {"config": ("label", "harness", "model", "effort"), "task": ("surface", "stage")}
 
@@ -93,7 +95,7 @@ def _judged(records: pl.DataFrame, grading: Grading, first: int) -> pl.DataFrame
         .with_columns(
             *(pl.lit(None, pl.String).alias(name) for name in (*EXPLANATIONS, "review")),
             _control=pl.col("config").str.contains(f"(?i)^(?:{'|'.join(CONTROLS)})$"),
-            outcome=pl.when(EXCLUDED)
+            outcome=pl.when(_EXCLUDED)
             .then(pl.lit("excluded"))
             .when(score.is_null())
             .then(pl.lit("ungraded"))
@@ -107,7 +109,7 @@ def _judged(records: pl.DataFrame, grading: Grading, first: int) -> pl.DataFrame
             checks_total=has_checks.then(passes.len()).cast(pl.Int64),
             checks_passed=has_checks.then(passes.sum()).cast(pl.Int64),
             _solved=pl.col("outcome") == "solved",
-            _counted=~pl.col(EXCLUDED) & (score.is_not_null() | ungraded_fails),
+            _counted=~_EXCLUDED & (score.is_not_null() | ungraded_fails),
         )
         .select(*COLUMNS, pl.exclude(*COLUMNS, "_passes"))
         .pipe(collect)
@@ -127,7 +129,19 @@ def _numbered(trials: pl.DataFrame) -> pl.DataFrame:
 
 
 def _scope(trials: pl.DataFrame, run: Run, grading: Grading, printed: Printed) -> Scope:
-    trials = with_reviews(trials, run.notes)
+    highest = trials.select(pl.col("score").max()).item() if grading.threshold > 1 else None
+    if highest is not None and highest < grading.threshold:
+        raise BenchviewError(
+            f"threshold {grading.threshold:g} is above the highest score, {highest:g}"
+        )
+    votes = run.votes if run.votes.height else pl.DataFrame(schema=VOTES)
+    # So that a filter can name the votes' columns too.
+    theirs = (
+        pl.lit(None, dtype).alias(n)
+        for n, dtype in run.votes.schema.items()
+        if n not in trials.columns
+    )
+    trials = with_reviews(trials, run.notes).with_columns(theirs)
     none_retired = trials.clear().hstack(pl.DataFrame(schema=RETIREMENT))
 
     @cache
@@ -139,7 +153,9 @@ def _scope(trials: pl.DataFrame, run: Run, grading: Grading, printed: Printed) -
         return pl.concat([none_retired, graded], how="diagonal_relaxed")
 
     k, unfinished = grading.k or _usual_cell_size(trials), _unfinished(trials, run.plan)
-    return Scope(trials, k, unfinished, run.plan, retired, printed.context["shape"], run.notes)
+    return Scope(
+        trials, k, unfinished, run.plan, retired, printed.context["shape"], run.notes, votes
+    )
 
 
 def _unfinished(graded: pl.DataFrame, plan: Plan) -> pl.DataFrame:

@@ -71,6 +71,15 @@ def tool_error_rates(trials: pl.LazyFrame, keys: Keys) -> pl.LazyFrame:
     )
 
 
+def undo_rates(trials: pl.LazyFrame, keys: Keys) -> pl.LazyFrame:
+    """`undo_rate`, `undo_low` and `undo_high`, over the counted trials where it is known."""
+    undone = pl.col("undone")
+    known = trials.filter(COUNTED, undone.is_not_null())
+    clusters = known.group_by(*keys, CLUSTER).agg(_y=undone.sum(), _x=pl.len())
+    low, high = stats.wilson(_RATE, _VARIANCE, _COUNT)
+    return _ratios(clusters, keys, _X).select(*keys, undo_rate=_RATE, undo_low=low, undo_high=high)
+
+
 REPORTS_TOOLS = (
     (pl.col("outcome") != "excluded")
     & pl.col("tool_calls").is_not_null()

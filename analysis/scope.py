@@ -52,6 +52,8 @@ class Scope:
     context: pl.Series
     """The shapes of the lines that flawless trials print."""
     notes: tuple[Note, ...]
+    votes: pl.DataFrame
+    """All pairwise votes."""
     conditions: tuple[pl.Expr, ...] = ()
     mask: pl.Series | None = None
     keeps_controls: bool = False
@@ -94,6 +96,16 @@ class Scope:
         return self.retired().lazy().filter(pl.lit(True), *self.conditions)
 
     @property
+    def kept_votes(self) -> pl.LazyFrame:
+        """With the trials' other columns as nulls. A term on `config` must hold for both sides."""
+        schema = self.everything.schema
+        absent = (pl.lit(None, schema[n]).alias(n) for n in schema if n not in self.votes.columns)
+        votes = self.votes.lazy().with_columns(absent)
+        for side in ("left", "right") if self.conditions else ():
+            votes = votes.with_columns(config=side, label=side).filter(*self.conditions)
+        return votes
+
+    @property
     def size(self) -> int:
         return self.everything.height if self._kept is None else int(self._kept.sum())
 
@@ -102,6 +114,11 @@ class Scope:
         """The trials' flat columns, which users can group and sort by."""
         names = self.everything.columns
         return [name for name in names if not name.startswith("_") and name not in EVIDENCE]
+
+    def has(self, *columns: str) -> bool:
+        """Whether the run has a value in any of these, or may yet have: it has no rows so far."""
+        is_empty = self.everything.is_empty() and self.votes.is_empty()
+        return is_empty or any(self.everything[name].count() for name in columns)
 
     def column(self, name: str) -> str:
         return resolve_name("column", name, self.columns)

@@ -7,7 +7,7 @@ import polars as pl
 
 from ..schemas.errors import resolve_name
 from ..schemas.settings import Options
-from ..schemas.trials import unit_of
+from ..schemas.trials import UNGRADED_FAILS, unit_of
 from ..schemas.units import Unit
 from .scope import KEY, Scope, collect
 from .statistics import comparable
@@ -15,6 +15,7 @@ from .statistics import comparable
 AXES = {"cost": Unit.DOLLARS, "seconds": Unit.SECONDS, "tokens": Unit.TOKENS}
 """What the frontier can weigh the solve rate against."""
 DEFAULTS = Options()
+ESSENTIAL = ("run", "task", "config", "variant", "user", "score", "exclusion", UNGRADED_FAILS)
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,8 @@ class View:
     """The default grouping. A view without one lists the trials themselves."""
     columns: Mapping[str, Unit]
     query: Callable[[Request], pl.LazyFrame]
-    order: tuple[str, ...]
-    """The default sort. A leading minus means largest first."""
+    order: tuple[str, ...] | None
+    """The default sort. A leading minus means largest first. None keeps the query's order."""
     rows: Callable[[Scope], pl.LazyFrame] | None = None
     """Turns the trials into the rows to be grouped, which may have more columns to group by."""
     more_keys: tuple[str, ...] = ()
@@ -43,6 +44,11 @@ class View:
     """Whether the transcripts must be scanned for it."""
     reads_plan: bool = False
     """Whether it has something to say before the first row is in."""
+    reads_votes: bool = False
+    always_by: str | None = None
+    """A column that it can't do without, which is added to any grouping."""
+    reads: tuple[str, ...] | None = None
+    """The trial columns that it needs beyond the `ESSENTIAL` ones, so that no others are loaded."""
     brief: tuple[str, ...] = ()
     """The columns to keep on a terminal that is too narrow for them all."""
     explains: bool = False
@@ -64,19 +70,31 @@ class View:
     ) -> pl.DataFrame:
         options = replace(options, x=resolve_name("x", options.x, AXES))
         trials = self.rows(scope) if self.rows else scope.trials
-        known = list(dict.fromkeys([*scope.columns, *self.by, *self.more_keys]))
-        by = list(dict.fromkeys(resolve_name("column", name, known) for name in by or self.by))
+        by = self.grouping(scope, by)
         if not self.by:
             frame = self.query(Request(trials, by, scope.k, options))
             return _sorted(frame.select(*dict.fromkeys([*by, *scope.columns])), sort, by)
         trials, keys = keyed(trials, by)
         names = [self.key_name(name) for name in by if self.shows_keys]
-        frame = self.query(Request(trials, keys, scope.k, options)).select(
+        result = self.query(Request(trials, keys, scope.k, options))
+        has = result.collect_schema()
+        frame = result.select(
             *(pl.col(key).alias(name) for key, name in zip(keys, names, strict=False)),
-            *(_signed(name, unit) for name, unit in self.columns.items() if name not in names),
+            *(
+                _signed(name, unit)
+                for name, unit in self.columns.items()
+                if name in has and name not in names
+            ),
         )
-        order = [term for term in self.order if term.lstrip("-") in (*names, *self.columns)]
-        return _sorted(frame, sort, [*order, *names])
+        order = [term for term in self.order or () if term.lstrip("-") in (*names, *self.columns)]
+        if self.always_by in names:
+            order = [*(name for name in names if name != self.always_by), *order]
+        return _sorted(frame, sort, order if self.order is None else [*order, *names])
+
+    def grouping(self, scope: Scope, by: Sequence[str]) -> list[str]:
+        known = list(dict.fromkeys([*scope.columns, *self.by, *self.more_keys]))
+        asked = [*(by or self.by), *filter(None, [self.always_by])]
+        return list(dict.fromkeys(resolve_name("column", name, known) for name in asked))
 
     def key_name(self, column: str) -> str:
         """What a `by` column is called in the result: `by_cost` where the view has a `cost` too."""

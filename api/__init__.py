@@ -1,7 +1,7 @@
 """The Python API, which `benchview` re-exports. docs/python.md describes it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -28,17 +28,19 @@ def load(
     path: str | os.PathLike[str],
     *more: str | os.PathLike[str],
     notes: str | os.PathLike[str] | None = None,
+    map: Mapping[str, str] | None = None,
 ) -> Run:
     """Read a run, or several as one.
 
     A path is a run folder, a results file, a `latest` link, or a folder of runs, whose newest is
     read. Rows that can't be read are listed in the run's `problems`. `notes` is a file of
-    verdicts, to be read beside the run's own.
+    verdicts, to be read beside the run's own. `map` says which of a table's columns is which, as
+    in `{"task": "question_id"}`.
 
     Raises `BenchviewError` if a path is missing or holds nothing readable.
     """
     return load_runs(
-        Opening([Path(each) for each in (path, *more)], Path(notes) if notes else None)
+        Opening([Path(each) for each in (path, *more)], Path(notes) if notes else None, map or {})
     )
 
 

@@ -11,11 +11,16 @@ from ..analysis.grading import EXPLANATIONS, grade
 from ..analysis.scope import Scope
 from ..analysis.triage import Triage
 from ..analysis.triage.what_if import as_judged
-from ..analysis.view import View
+from ..analysis.view import ESSENTIAL, View
 from ..loaders.jsonl import Progress
 from ..loaders.scan import scan_calls
 from ..schemas.run import Run
 from ..schemas.settings import Grading, Options
+from ..schemas.trials import DERIVED
+
+_HELD_OUT = "routed is scored with choices made without each task; its routes are chosen on all."
+_WORKED_OUT = {*DERIVED, "trial", "tokens", "label"} - {"outcome"}
+"""Columns that are made from others, which must then be loaded too."""
 
 
 @dataclass(frozen=True)
@@ -27,12 +32,26 @@ class Query:
     options: Options
     grading: Grading
 
+    @property
+    def named(self) -> set[str]:
+        return columns_read(self.where) | {name.lower() for name in self.by or self.view.by}
+
+    @property
+    def _explains(self) -> bool:
+        return self.view.explains or bool(EXPLANATIONS & self.named or self.grading.what_if)
+
+    @property
+    def columns(self) -> frozenset[str] | None:
+        """The trial columns that it needs loaded, or None for all."""
+        if self.view.reads is None or self._explains or self.named & _WORKED_OUT:
+            return None
+        return frozenset({*ESSENTIAL, *self.view.reads, *self.named})
+
     def scope_in(self, run: Run, progress: Progress = lambda share: None) -> Scope:
-        named = columns_read(self.where) | {column.lower() for column in self.by}
-        explain = self.view.explains or not EXPLANATIONS.isdisjoint(named)
-        what_if = self.grading.what_if
-        graded = grade(run, self.grading, explain=explain or bool(what_if))
-        scope = apply_filter(as_judged(Triage(graded), what_if), self.where)
+        scope = grade(run, self.grading, explain=self._explains)
+        if self.grading.what_if:
+            scope = as_judged(Triage(scope), self.grading.what_if)
+        scope = apply_filter(scope, self.where)
         if self.view.reads_calls:
             return replace(scope, calls=scan_calls(run, scope.trials, progress))
         return scope
@@ -48,7 +67,7 @@ class Query:
             price = self.options.x.lower() if "x" in columns else "cost"
             said += [uneven_tasks(scope, by), partly_known(scope, price)]
         if "policy" in columns:
-            said += [uneven_tasks(scope, ["config"]), partly_known(scope, "cost")]
+            said += [uneven_tasks(scope, ["config"]), partly_known(scope, "cost"), _HELD_OUT]
         return list(filter(None, said))
 
     def warnings(self, scope: Scope, answer: pl.DataFrame) -> list[str]:

@@ -22,7 +22,7 @@ _PATH_HELP = (
     "a run folder, a results file, a 'latest' link or a folder of runs; default: results/latest"
 )
 _FILTER_HELP = "keep the trials that match, such as 'harness=codex surface=workers,cli cost>0.5'"
-_UNSET = ("paths", "where", "k", "ungraded", "what_if", "notes")
+_UNSET = ("paths", "where", "k", "ungraded", "what_if", "notes", "map")
 
 
 class _Parser(ArgumentParser):
@@ -77,13 +77,31 @@ def _add_trial_options(parser: ArgumentParser) -> None:
     _add_reading_options(parser)
 
 
-def _add_reading_options(parser: ArgumentParser) -> None:
+def _pair(text: str) -> tuple[str, str]:
+    name, sign, column = text.partition("=")
+    if not sign:
+        raise ArgumentTypeError(f"'{text}' is not NAME=COLUMN, such as task=question_id")
+    return name.strip(), column.strip()
+
+
+def _add_opening_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--map",
+        metavar="NAME=COLUMN",
+        type=_pair,
+        action="append",
+        help="which of a table's columns is the task, score and so on; a.b reaches into an object",
+    )
     parser.add_argument(
         "--notes",
         metavar="FILE",
         type=Path,
         help="keep verdicts in this file, as for a run that is read-only",
     )
+
+
+def _add_reading_options(parser: ArgumentParser) -> None:
+    _add_opening_options(parser)
     parser.add_argument(
         "--threshold", type=float, default=1.0, help="the lowest score that is solved; default: 1"
     )
@@ -133,10 +151,12 @@ def _dashboard() -> ArgumentParser:
 def _report() -> ArgumentParser:
     from ..analysis.views import VIEWS
 
-    listed = "\n".join(f"  {name:<12}{view.about}" for name, view in VIEWS.items())
+    listed = "\n".join(f"  {name:<15}{view.about}" for name, view in VIEWS.items())
     parser = _Parser("report", "Print one view of a run.", f"views:\n{listed}")
     _add_paths(parser)
-    parser.add_argument("--view", metavar="NAME", default="summary", help="default: summary")
+    parser.add_argument(
+        "--view", metavar="NAME", help="default: summary, or ratings if there are only votes"
+    )
     parser.add_argument(
         "--by", metavar="COL,COL", action="append", default=[], help="group by these trial columns"
     )
@@ -233,6 +253,17 @@ def _note() -> ArgumentParser:
     return parser
 
 
+def _export() -> ArgumentParser:
+    parser = _Parser(
+        "export", "Write runs as one Parquet file, which benchview and other tools open."
+    )
+    _add_paths(parser)
+    parser.add_argument("--out", metavar="FILE", required=True, help="new, or an earlier export")
+    _add_filter(parser)
+    _add_opening_options(parser)
+    return parser
+
+
 def _replay() -> ArgumentParser:
     parser = _Parser("replay", "Write a finished run again, in the order that it happened.")
     parser.add_argument("path", metavar="PATH", type=Path, help="the finished run")
@@ -270,6 +301,7 @@ COMMANDS: dict[str, tuple[str, Callable[[], ArgumentParser]]] = {
     "search": ("find a text in diagnostics and transcripts", _search),
     "triage": ("tell a broken grader from a failing agent", _triage),
     "note": ("record a verdict on a task or a trial", _note),
+    "export": ("write runs as one Parquet file", _export),
     "replay": ("write a finished run again as if it were running", _replay),
     "demo": ("open the dashboard on generated runs", _demo),
 }
@@ -286,7 +318,9 @@ def parse_arguments(argv: Sequence[str]) -> Namespace:
     # The intermixed parser would take what follows "--" for options.
     arguments = parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words)
     arguments.command = command
-    arguments.opening = Opening(arguments.paths or [_LATEST], arguments.notes)
+    arguments.opening = Opening(
+        arguments.paths or [_LATEST], arguments.notes, dict(arguments.map or ())
+    )
     arguments.where = " ".join(arguments.where or ())
     arguments.grading = Grading(
         arguments.threshold, arguments.ungraded, arguments.k, arguments.what_if

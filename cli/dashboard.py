@@ -9,7 +9,7 @@ from ..schemas.errors import BenchviewError
 from .messages import warn_of
 
 
-def run(arguments: Namespace, pane: int = 1) -> int:
+def run(arguments: Namespace, pane: str | None = None) -> int:
     for path in arguments.opening.paths:
         existing(path)
     # Textual reads keys from stdin and draws on stderr.

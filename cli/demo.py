@@ -33,7 +33,7 @@ def run(arguments: Namespace) -> int:
         if not arguments.live:
             return dashboard.run(arguments)
         with _replaying(runs / MAIN.name, live):
-            return dashboard.run(arguments, pane=8)
+            return dashboard.run(arguments, pane="8")
 
 
 @contextmanager

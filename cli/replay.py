@@ -5,6 +5,8 @@ from threading import Event
 
 from ..demo.replay import Replay
 from ..display.numbers import plural
+from ..loaders import notionbench
+from ..loaders.runs import locate
 from ..schemas.errors import BenchviewError
 from ..schemas.settings import Opening
 from .messages import warn
@@ -14,6 +16,8 @@ from .runs import open_runs
 def run(arguments: Namespace) -> int:
     if not 0 < arguments.speed <= 1e12:
         raise BenchviewError(f"speed must be above 0 and at most 1e12, not {arguments.speed}")
+    if locate(arguments.path).format is not notionbench:
+        raise BenchviewError(f"{arguments.path}: replay takes a NotionBench run")
     replay = Replay(open_runs(Opening([arguments.path])).paths[0], arguments.out)
     warn(f"replaying {plural(len(replay.trials), 'row')} into {arguments.out}")
     replay.play(arguments.speed, Event())

@@ -2,13 +2,16 @@
 
 import sys
 from argparse import Namespace
+from dataclasses import replace
 
 from ..analysis.caveats import transcript_coverage
 from ..analysis.filter import why_empty
 from ..analysis.views import VIEWS
+from ..analysis.views.votes import RATINGS
 from ..api.query import Query, split_names
 from ..display.tables import natural_width
-from ..schemas.errors import resolve_name
+from ..schemas.errors import BenchviewError, resolve_name
+from ..schemas.run import Run
 from ..schemas.settings import WHAT_IFS, Options
 from .messages import progress_line, warn, warn_of
 from .output import print_frame, terminal_width
@@ -16,20 +19,26 @@ from .runs import open_runs
 
 
 def run(arguments: Namespace) -> int:
-    view = VIEWS[resolve_name("view", arguments.view, VIEWS)]
+    view = VIEWS[resolve_name("view", arguments.view or "summary", VIEWS)]
     by, sort = split_names(arguments.by), split_names(arguments.sort)
     options = Options(arguments.x, arguments.baseline, arguments.difference, arguments.tolerance)
     query = Query(view, by, arguments.where, sort, options, arguments.grading)
-    loaded = open_runs(arguments.opening, plan_will_do=view.reads_plan)
+    loaded = _open(arguments, query)
+    if loaded.records.is_empty() and loaded.votes.height and not view.reads_votes:
+        if arguments.view:
+            raise BenchviewError(
+                f"{loaded.name} has votes and no trials: try --view ratings or sides"
+            )
+        query = replace(query, view=(view := RATINGS))
     with progress_line("reading transcripts") as progress:
         scope = query.scope_in(loaded, progress)
     frame = query.answer(scope)
     units = view.units(frame, arguments.x)
-    keys = frame.columns[: len({name.lower() for name in by or view.by}) * view.shows_keys]
+    keys = frame.columns[: len(view.grouping(scope, by)) * view.shows_keys]
     notes = (
         query.caveats(scope) if arguments.format in ("table", "md") or sys.stderr.isatty() else []
     )
-    if not scope.size and frame.is_empty():
+    if frame.is_empty() and arguments.where and not scope.size and not view.reads_votes:
         notes = [f"nothing to show: {why_empty(scope.unfiltered(), arguments.where)}"]
     elif view.reads_calls:
         notes = [transcript_coverage(scope)]
@@ -53,3 +62,12 @@ def run(arguments: Namespace) -> int:
     for note in notes:
         warn(note)
     return 0
+
+
+def _open(arguments: Namespace, query: Query) -> Run:
+    """Only the columns that it needs, unless one is misspelt: the error then offers them all."""
+    opening, plan_will_do = replace(arguments.opening, columns=query.columns), query.view.reads_plan
+    loaded = open_runs(opening, plan_will_do=plan_will_do)
+    has = {name.lower() for name in (*loaded.records.columns, *loaded.votes.columns, "outcome")}
+    is_whole = opening.columns is None or query.named <= has
+    return loaded if is_whole else open_runs(arguments.opening, plan_will_do=plan_will_do)

@@ -15,12 +15,14 @@ from .runs import open_runs
 
 
 def run(arguments: Namespace) -> int:
-    for path in arguments.paths:
-        if path.is_file() and is_transcript(path):
-            raise BenchviewError(
-                f"{path}: is a transcript, and search takes a run; try 'show --full'"
-            )
-    loaded = open_runs(arguments.opening)
+    try:
+        loaded = open_runs(arguments.opening)
+    except BenchviewError:
+        for path in arguments.paths:
+            if path.is_file() and is_transcript(path):
+                why = "is a transcript, and search takes a run; try 'show --full'"
+                raise BenchviewError(f"{path}: {why}") from None
+        raise
     scope = apply_filter(grade(loaded, arguments.grading), arguments.where)
     with progress_line("reading transcripts") as progress:
         found = search_trials(loaded, scope, arguments.text, progress)

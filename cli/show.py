@@ -47,7 +47,9 @@ def _subjects(arguments: Namespace) -> list[Subject]:
     rest: list[str] = arguments.trials
     if not rest and (first / TRANSCRIPT).is_file():
         first /= TRANSCRIPT
-    are_files = first.name != RESULTS and first.is_file() and (not rest or is_transcript(first))
+    are_files = (
+        first.name != RESULTS and first.is_file() and (not rest or _are_transcripts(first, rest))
+    )
     if len(rest) > 2 - are_files:
         raise BenchviewError("show takes one or two trials, or one or two transcript files")
     if are_files:
@@ -61,6 +63,11 @@ def _subjects(arguments: Namespace) -> list[Subject]:
     subjects = [open_trial(loaded, find_trial(scope, wanted)) for wanted in rest]
     warn_of(loaded.problems)
     return subjects
+
+
+def _are_transcripts(first: Path, rest: Sequence[str]) -> bool:
+    """A table's rows can hold chat messages too, but what follows a table is no file."""
+    return is_transcript(first) and (Path(rest[0]).exists() or Path(rest[0]).suffix == first.suffix)
 
 
 def _heading(title: str, more: Line = ()) -> Sequence[Line]:

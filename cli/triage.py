@@ -53,7 +53,7 @@ def _print_for_people(findings: pl.DataFrame) -> None:
 def _follow(arguments: Namespace) -> None:
     """Until it is interrupted, since a finished run may yet be redone."""
     follower, seen, form = Follower(arguments.opening), Seen(), arguments.format
-    graded = Graded.afresh(follower.read(), arguments.grading, [ARRIVAL])
+    graded = Graded.afresh(follower.read(is_first=True), arguments.grading, [ARRIVAL])
     warned: set[Problem] = set()
     headings = {"csv": 1, "md": 2}.get(form, 0)
     if headings:

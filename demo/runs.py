@@ -14,6 +14,7 @@ import orjson
 from ..loaders.notionbench.retired import RETIRED
 from ..schemas.errors import BenchviewError
 from .catalogue import CONFIGS, GRADER_BUG, HARD_BUT_FAIR, TASKS, Config, Task
+from .tables import write_tables
 from .trial_folders import folder_name, met_first, write_trial_folder
 from .trials import TIMEOUT_SECONDS, generate_trial, never_ran
 
@@ -25,7 +26,8 @@ _NOTICE = f"""\
 Everything here was made up by `benchview demo {{options}} --out FOLDER`.
 The tasks, the models, their transcripts and their figures are not real, and say nothing about
 any harness or product. The newest run has a planted grader bug ({GRADER_BUG.id}),
-a hard but fair task ({HARD_BUT_FAIR.id}) and an outage.
+a hard but fair task ({HARD_BUT_FAIR.id}) and an outage. `tables/` has a plain table,
+judged live traffic, and pairwise votes on the plain table's outputs.
 """
 
 
@@ -77,6 +79,7 @@ def write_demo(folder: Path, seed: int, transcripts: int | None = None) -> None:
     rows = [row for row in _rows(MAIN, seed) if row["toolCalls"]]
     for row in rows if transcripts is None else met_first(rows, transcripts):
         write_trial_folder(folder / MAIN.name, row)
+    write_tables(folder / "tables", seed)
     options = f"--seed {seed}" + ("" if transcripts is None else f" --transcripts {transcripts}")
     (folder / "README.md").write_text(_NOTICE.format(options=options), encoding="utf-8")
 

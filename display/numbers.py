@@ -95,6 +95,7 @@ _FORMATS: dict[Unit, Callable[[Any], str]] = {
     Unit.NUMBER: number,
     Unit.RATE: rate,
     Unit.POINTS: points,
+    Unit.ELO: "{:.0f}".format,
     Unit.DOLLARS: dollars,
     Unit.SECONDS: seconds,
     Unit.TOKENS: tokens,

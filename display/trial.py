@@ -21,6 +21,7 @@ def verdict(trial: Trial) -> Line:
     cause = (
         "" if trial["cause"] in (None, "wrong_answer") else f" ({trial['cause'].replace('_', ' ')})"
     )
+    cause = f" ({trial['exclusion'].replace('_', ' ')})" if trial["exclusion"] else cause
     return [Span(f"{mark.symbol} {trial['outcome']}{cause}", mark.roles)]
 
 

@@ -35,30 +35,30 @@ class Follower:
         self._located_at = time.monotonic()
         self._stamps = self._look()
 
-    def read(self, progress: Progress = lambda share: None) -> Run:
+    def read(self, progress: Progress = lambda share: None, *, is_first: bool = False) -> Run:
         """The runs as they stand. Only what is new is parsed."""
         if (sources := self._locate()) != self._sources:
             self._sources, self._runs = sources, OpenRuns(sources, self.opening)
         # Before reading, so that what is written meanwhile counts as a change.
         self._stamps = self._look()
         self._has_failed = True
-        run = self._runs.read(progress)
+        run = self._runs.read(progress, must_be_readable=is_first)
         self._has_failed = False
-        self._has_rows = not run.records.is_empty()
+        self._has_rows = not (run.records.is_empty() and run.votes.is_empty())
         return run
 
     def wait(self, stop: Event) -> bool:
         """Blocks until something has changed, or returns False once `stop` is set."""
         if self._has_failed:
             return not stop.wait(_RETRY_SECONDS)
-        needed = [file for file in self._runs.results if self._stamps[file]]
+        needed = [file for file in self._runs.results if self._stamps.get(file)]
         last_whole = time.monotonic()
         while not stop.wait(POLL_SECONDS):
             stamps, now = self._look(), time.monotonic()
             is_due = now - self._located_at > _RELOCATE_SECONDS
             if (is_due or stamps != self._stamps) and self._locate() != self._sources:
                 return True
-            if all(stamps[file] for file in needed):
+            if all(stamps.get(file) for file in needed):
                 last_whole = now
             if stamps != self._stamps and (now == last_whole or now - last_whole > GRACE_SECONDS):
                 return True

@@ -31,7 +31,7 @@ def parse_json(raw: bytes) -> Any:
     except json.JSONDecodeError as error:
         if error.msg == "Extra data" and error.doc[error.pos] == "{":
             raise BadRecord("several JSON objects with no newline (LF) between them") from None
-        if error.doc.lstrip().startswith("["):
+        if error.doc.strip().startswith("[") and "\n" not in error.doc.strip():
             raise BadRecord("starts a JSON array, where an object was expected") from None
         line = f"line {error.lineno}, " if error.lineno > 1 else ""
         what = error.msg.removesuffix(" at").lower()

@@ -23,6 +23,10 @@ def line_pattern(fields: Mapping[str, pl.DataType]) -> str:
     return f"^{_SPACE}{_object(fields)}{_SPACE}$"
 
 
+def value_pattern(dtype: pl.DataType) -> str:
+    return f"^(?:{_value(dtype)})$"
+
+
 def _object(fields: Mapping[str, pl.DataType]) -> str:
     names_by_type: dict[pl.DataType, list[str]] = {}
     for name, dtype in fields.items():

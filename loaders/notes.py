@@ -22,6 +22,10 @@ _VERSION_KEY = "benchview_note"
 _START = f'{{"{_VERSION_KEY}"'.encode()
 
 
+def notes_beside(run: Path) -> Path:
+    return run / NOTES if run.is_dir() else run.with_name(f"{run.name}.{NOTES}")
+
+
 def read_notes(file: Path, run: str | None) -> tuple[list[Note], list[Problem]]:
     """Oldest first. Those in a `run`'s own file are of that run, whatever it was called then."""
     if not file.is_file():
@@ -34,7 +38,7 @@ def read_notes(file: Path, run: str | None) -> tuple[list[Note], list[Problem]]:
         if not line.strip():
             continue
         try:
-            note = _parse(as_dict(parse_quickly(line)))
+            note = parse_note(as_dict(parse_quickly(line)))
         except (NotJson, BadRecord) as error:
             problems.append(Problem(file, number, f"this note is ignored: {error}"))
             continue
@@ -69,12 +73,16 @@ def append_notes(file: Path, notes: Iterable[Note], *, may_be_a_link: bool) -> N
         raise BenchviewError(f"{hint}{file}: {error.strerror}") from None
 
 
-def _line(note: Note) -> bytes:
+def note_fields(note: Note) -> dict[str, Any]:
     fields = {name: value for name, value in asdict(note).items() if value not in (None, ())}
-    return orjson.dumps({_VERSION_KEY: VERSION, **fields}, option=orjson.OPT_UTC_Z) + b"\n"
+    return {_VERSION_KEY: VERSION, **fields}
 
 
-def _parse(fields: dict[str, Any]) -> Note:
+def _line(note: Note) -> bytes:
+    return orjson.dumps(note_fields(note), option=orjson.OPT_UTC_Z | orjson.OPT_APPEND_NEWLINE)
+
+
+def parse_note(fields: dict[str, Any]) -> Note:
     version, task, verdict = fields.get(_VERSION_KEY), fields.get("task"), fields.get("verdict")
     if version != VERSION:
         raise BadRecord("a newer benchview wrote it" if version else "benchview did not write it")
@@ -87,7 +95,9 @@ def _parse(fields: dict[str, Any]) -> Note:
         as_text(fields.get("reason")),
         as_time(fields.get("at")),
         tuple(map(_failure, map(as_dict, as_list(fields.get("failures"))))),
-        trial=_attempt(trial) if trial else None,
+        as_text(fields["pattern"]) if "pattern" in fields else None,
+        _attempt(trial) if trial else None,
+        as_text(fields.get("run")) or None,
     )
 
 

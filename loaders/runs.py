@@ -15,7 +15,7 @@ from ..schemas.errors import BenchviewError
 from ..schemas.plan import Plan
 from ..schemas.run import Run
 from ..schemas.settings import Opening
-from . import notionbench
+from . import exported, notionbench, tables
 from .jsonl import Progress
 from .notes import read_notes
 from .paths import existing
@@ -23,10 +23,13 @@ from .stamp import stamp
 
 
 class Reader(Protocol):
-    files: list[Path]
-    """Those whose change is a change of the run."""
     notes_file: Path
     """Where its verdicts are kept, unless the user names another file."""
+
+    @property
+    def files(self) -> list[Path]:
+        """Those whose change is a change of the run. It is asked many times a second."""
+        ...
 
     def read(self, progress: Progress) -> Run:
         """The run as it stands."""
@@ -42,10 +45,10 @@ class Format(Protocol):
     def name_of(self, file: Path) -> str: ...
 
     @property
-    def Reader(self) -> Callable[[Path, str], Reader]: ...
+    def Reader(self) -> Callable[[Path, str, Opening], Reader]: ...
 
 
-FORMATS: tuple[Format, ...] = (notionbench,)
+FORMATS: tuple[Format, ...] = (notionbench, exported, tables)
 _LONG_AGO = datetime.fromtimestamp(0, UTC)
 
 
@@ -78,34 +81,63 @@ class OpenRuns:
     def __init__(self, sources: Sequence[Source], opening: Opening) -> None:
         sources = list(dict.fromkeys(sources))
         names = zip(sources, _names(sources), strict=True)
-        self._readers = {name: source.format.Reader(source.path, name) for source, name in names}
-        self._notes: list[tuple[Path, str | None]] = [
-            (reader.notes_file, name) for name, reader in self._readers.items()
-        ]
-        self._notes += [(opening.notes, None)] if opening.notes else []
+        self._readers = [source.format.Reader(source.path, name, opening) for source, name in names]
+        self._named_notes = [opening.notes] if opening.notes else []
         self.results = [source.path for source in sources]
-        self.files = [file for reader in self._readers.values() for file in reader.files]
-        self.files += [file for file, _ in self._notes]
 
-    def read(self, progress: Progress) -> Run:
+    @property
+    def files(self) -> list[Path]:
+        own = (file for reader in self._readers for file in (*reader.files, reader.notes_file))
+        return [*own, *self._named_notes]
+
+    def read(self, progress: Progress, *, must_be_readable: bool) -> Run:
         count = len(self._readers)
         try:
             runs = [
-                reader.read(lambda share, done=done: progress((done + share) / count))
-                for done, reader in enumerate(self._readers.values())
+                _with_own_notes(
+                    reader, reader.read(lambda share, n=n: progress((n + share) / count))
+                )
+                for n, reader in enumerate(self._readers)
             ]
-            noted = [read_notes(file, name) for file, name in self._notes]
+            for each in runs if must_be_readable else ():
+                _refuse_if_unreadable(each)
+            run = runs[0] if count == 1 else _joined(runs)
+            for file in self._named_notes:
+                run = _with_notes(run, file, None)
         except OSError as error:
-            raise BenchviewError(f"{error.filename or self.files[0]}: {error.strerror}") from None
-        run = runs[0] if count == 1 else _joined(runs)
-        verdicts = (note for notes, _ in noted for note in notes)
-        return replace(
-            run,
-            problems=(*run.problems, *(problem for _, problems in noted for problem in problems)),
-            notes=(*run.notes, *sorted(verdicts, key=lambda note: note.at or _LONG_AGO)),
-            files=frozenset(file for reader in self._readers.values() for file in reader.files),
-            notes_files={name: reader.notes_file for name, reader in self._readers.items()},
+            raise BenchviewError(
+                f"{error.filename or self.results[0]}: {error.strerror or error}"
+            ) from None
+        return run
+
+
+def _refuse_if_unreadable(run: Run) -> None:
+    """Bad rows and no good ones. A run that comes to that while it is followed stays open."""
+    first = next((each for each in run.problems if each.skipped), None)
+    if first and run.records.is_empty() and run.votes.is_empty():
+        place = (
+            f"line {first.line}: "
+            if first.line
+            else ""
+            if first.file in run.paths
+            else f"{first.file.name}: "
         )
+        raise BenchviewError(f"{run.paths[0]}: no readable trials; {place}{first.cause}")
+
+
+def _with_own_notes(reader: Reader, run: Run) -> Run:
+    names = list(run.evidence)
+    run = replace(
+        run, files=frozenset(reader.files), notes_files=dict.fromkeys(names, reader.notes_file)
+    )
+    return _with_notes(run, reader.notes_file, names[0] if len(names) == 1 else None)
+
+
+def _with_notes(run: Run, file: Path, of: str | None) -> Run:
+    notes, problems = read_notes(file, of)
+    # People overrule a producer's acknowledgments, whenever those were made.
+    ordered = sorted((*run.notes, *notes), key=lambda n: (n.pattern is None, n.at or _LONG_AGO))
+    return replace(run, notes=tuple(ordered), problems=(*run.problems, *problems))
 
 
 def _joined(runs: Sequence[Run]) -> Run:
@@ -117,22 +149,18 @@ def _joined(runs: Sequence[Run]) -> Run:
         evidence={name: each for run in runs for name, each in run.evidence.items()},
         plan=sum((run.plan for run in runs), Plan()),
         retired=pl.concat([run.retired for run in runs], how="diagonal_relaxed"),
+        votes=pl.concat([run.votes for run in runs], how="diagonal_relaxed"),
         notes=tuple(note for run in runs for note in run.notes),
+        files=frozenset(file for run in runs for file in run.files),
+        notes_files={name: file for run in runs for name, file in run.notes_files.items()},
     )
 
 
 def load_runs(opening: Opening, progress: Progress = lambda share: None) -> Run:
     """The runs, as one. It has no trials only if none has been written yet."""
-    return readable(OpenRuns([locate(path) for path in opening.paths], opening).read(progress))
-
-
-def readable(run: Run) -> Run:
-    """The run, unless one of its files has bad lines and no good ones."""
-    for name, path in zip(run.evidence, run.paths, strict=True):
-        first = next((each for each in run.problems if each.skipped and each.file == path), None)
-        if first and not run.records["run"].eq(name).any():
-            raise BenchviewError(f"{path}: no readable trials; line {first.line}: {first.cause}")
-    return run
+    return OpenRuns([locate(path) for path in opening.paths], opening).read(
+        progress, must_be_readable=True
+    )
 
 
 def runs_near(path: Path) -> list[Source]:
@@ -159,7 +187,7 @@ def locate(path: Path) -> Source:
     except OSError as error:
         raise BenchviewError(f"{error.filename or path}: {error.strerror}") from None
     raise BenchviewError(
-        f"{path}: no run here (looked for {notionbench.RESULTS}, one level down too)"
+        f"{path}: no run here, nor one level down (looked for {notionbench.RESULTS} and tables)"
     )
 
 
@@ -171,9 +199,22 @@ def _recognise(path: Path) -> Source | None:
 
 
 def _runs_in(folder: Path) -> list[Source]:
-    children = (child for child in folder.iterdir() if child.is_dir() and os.access(child, os.X_OK))
-    sources = {source for child in children if (source := _recognise(child))}
-    return sorted(sources, key=lambda source: (source.started, source.name), reverse=True)
+    """Its run folders, newest first, and then its tables."""
+    children = [
+        child
+        for child in folder.iterdir()
+        if os.access(child, os.X_OK if child.is_dir() else os.R_OK)
+    ]
+    groups = (
+        (child for child in children if child.is_dir()),
+        (child for child in children if child.suffix.lower() in tables.SUFFIXES),
+    )
+    found = ({source for child in group if (source := _recognise(child))} for group in groups)
+    return [
+        source
+        for group in found
+        for source in sorted(group, key=lambda each: (each.started, each.name), reverse=True)
+    ]
 
 
 def _names(sources: Sequence[Source]) -> list[str]:

@@ -1,12 +1,13 @@
 """A pass over many trials' transcripts, one in memory at a time."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 import polars as pl
 
 from ..schemas.calls import CALLS
-from ..schemas.evidence import LOCATOR, Trial
+from ..schemas.evidence import LOCATOR, Evidence, Trial
 from ..schemas.run import Run
 from ..schemas.transcript import Result, Step, Transcript
 from .jsonl import Progress
@@ -21,8 +22,11 @@ def transcripts(
     run: Run, trials: pl.LazyFrame, progress: Progress
 ) -> Iterator[tuple[Trial, Transcript]]:
     """Those of these trials that have a transcript."""
+    sharing: dict[Evidence, list[str]] = defaultdict(list)
+    for name, evidence in run.evidence.items():
+        sharing[evidence].append(name)
     hopeful = pl.any_horizontal(
-        (pl.col("run") == name) & evidence.might_exist() for name, evidence in run.evidence.items()
+        pl.col("run").is_in(names) & evidence.might_exist() for evidence, names in sharing.items()
     )
     rows = trials.filter(hopeful).select("id", "run", "started_at", LOCATOR).collect()
     for done, trial in enumerate(rows.iter_rows(named=True)):

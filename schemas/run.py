@@ -29,6 +29,8 @@ class Run:
     """Shared by two readings of a run where the later one's records only add to the earlier's."""
     retired: pl.DataFrame = field(default_factory=pl.DataFrame, repr=False)
     """The trials that were taken out of the run: as `records`, with the `RETIREMENT`."""
+    votes: pl.DataFrame = field(default_factory=pl.DataFrame, repr=False)
+    """A row per pairwise vote: the `VOTES` columns, then those that the source added."""
     notes: tuple[Note, ...] = field(default=(), repr=False)
     """The producer's acknowledgments, then people's verdicts, oldest first."""
     files: frozenset[Path] = field(default=frozenset(), repr=False)

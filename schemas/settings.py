@@ -1,7 +1,7 @@
 """The choices that decide what is opened, how its trials are graded, and what a view is asked."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -21,6 +21,13 @@ class Opening:
     paths: Sequence[Path]
     notes: Path | None = None
     """A file of verdicts, which is read beside each run's own and written in their place."""
+    mapping: Mapping[str, str] = field(default_factory=dict[str, str])
+    """For a table: which of its columns is the task, the score and so on."""
+    columns: frozenset[str] | None = None
+    """The only trial columns, in lower case, that will be looked at. Others may be left null."""
+
+    def wants(self, column: str) -> bool:
+        return self.columns is None or column.lower() in self.columns
 
 
 @dataclass(frozen=True)
@@ -35,8 +42,8 @@ class Grading:
     """How people's verdicts change the scores. None leaves them as the run has them."""
 
     def __post_init__(self) -> None:
-        if not 0 <= self.threshold <= 1:
-            raise BenchviewError(f"threshold must be from 0 to 1, not {self.threshold}")
+        if not 0 <= self.threshold < float("inf"):
+            raise BenchviewError(f"threshold must be a score of 0 or more, not {self.threshold}")
         if self.ungraded not in (None, *get_args(Ungraded)):
             raise BenchviewError(f"ungraded must be 'fail' or 'skip', not '{self.ungraded}'")
         if self.what_if not in (None, *WHAT_IFS):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import TypeVar
 
 import polars as pl
 
@@ -10,6 +11,7 @@ from .units import Unit
 
 UTC_TIME = pl.Datetime("ms", "UTC")
 TOKEN_PARTS = ("input_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens")
+TOKEN_COLUMNS = (*TOKEN_PARTS, "tokens")
 
 COLUMNS: dict[str, tuple[pl.DataType, Unit]] = {
     "id": (pl.String(), Unit.TEXT),
@@ -27,6 +29,7 @@ COLUMNS: dict[str, tuple[pl.DataType, Unit]] = {
     "user": (pl.String(), Unit.TEXT),
     "score": (pl.Float64(), Unit.NUMBER),
     "outcome": (pl.String(), Unit.TEXT),
+    "exclusion": (pl.String(), Unit.TEXT),
     "status": (pl.String(), Unit.TEXT),
     "cause": (pl.String(), Unit.TEXT),
     "complaint": (pl.String(), Unit.TEXT),
@@ -67,27 +70,42 @@ RETIREMENT: dict[str, pl.DataType] = {"retired_reason": pl.String(), "retired_at
 
 UNGRADED_FAILS = "_ungraded_fails"
 """Whether the trial's producer counts a missing verdict as a failure."""
-EXCLUDED = "_excluded"
-"""Whether the trial's producer keeps it out of every rate."""
+
+JUDGE = "judge_"
+"""Starts the name of a column of one judge's verdicts."""
+JUDGED = ("undone", "human", "thumbs", "provider")
+"""Columns that judged traffic may add. All but the last are flags."""
+VOTES = pl.Schema(
+    (name, pl.String)
+    for name in ("run", "comparison", "task", "surface", "judge", "left", "right", "winner")
+)
+"""A pairwise vote. Its `winner` is `left`, `right` or `tie`."""
 
 LOADED: dict[str, pl.DataType] = {
     **{name: dtype for name, (dtype, _) in COLUMNS.items() if name not in DERIVED},
     **EVIDENCE,
     UNGRADED_FAILS: pl.Boolean(),
-    EXCLUDED: pl.Boolean(),
     LOCATOR: pl.String(),
 }
 
 
-def conform(frame: pl.DataFrame) -> pl.DataFrame:
+_OTHER_NAMES = ("check", "pattern", "tool", "action", "transcript", "ungraded_fails")
+"""Those of views and exports."""
+Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
+
+
+def conform(frame: Frame) -> Frame:
     """`frame` with every loaded column, null where it has none, followed by its own."""
-    return frame.select(
-        *(
-            (pl.col(name) if name in frame.columns else pl.lit(None)).cast(dtype).alias(name)
-            for name, dtype in LOADED.items()
-        ),
-        *(name for name in frame.columns if name not in LOADED),
+    has = frame.collect_schema()
+    absent = (pl.lit(None, dtype).alias(name) for name, dtype in LOADED.items() if name not in has)
+    return frame.with_columns(absent).select(
+        *(pl.col(name).cast(dtype) for name, dtype in LOADED.items()),
+        *(name for name in has if name not in LOADED),
     )
+
+
+def no_trials() -> pl.DataFrame:
+    return pl.DataFrame(schema=LOADED)
 
 
 def added_column_name(field: str, taken: Iterable[str]) -> str:
@@ -99,10 +117,7 @@ def added_column_name(field: str, taken: Iterable[str]) -> str:
             *COLUMNS,
             *EVIDENCE,
             *RETIREMENT,
-            "check",
-            "pattern",
-            "tool",
-            "action",
+            *_OTHER_NAMES,
             *taken,
         )
     }

@@ -12,6 +12,7 @@ class Unit(Enum):
     RATE = auto()
     POINTS = auto()
     """A difference of two rates."""
+    ELO = auto()
     DOLLARS = auto()
     SECONDS = auto()
     TOKENS = auto()

@@ -19,6 +19,7 @@ from .theme import textual_theme
 
 if TYPE_CHECKING:
     from .dashboard import Dashboard
+    from .session import Session
 
 
 class Benchview(App[BenchviewError | None]):
@@ -35,7 +36,7 @@ class Benchview(App[BenchviewError | None]):
         grading: Grading | None = None,
         where: str = "",
         theme: str = "dark",
-        pane: int = 1,
+        pane: str | None = None,
     ) -> None:
         super().__init__()
         self._opening, self._grading, self._where = opening, grading or Grading(), where
@@ -61,19 +62,22 @@ class Benchview(App[BenchviewError | None]):
 
     @work
     async def _open(self) -> None:
-        def load() -> tuple["type[Dashboard]", Any]:
+        def load() -> tuple["type[Dashboard]", "Session"]:
             from .dashboard import Dashboard
             from .data import open_data
+            from .panes import suiting
+            from .session import Session
 
             follower, data = open_data(self._opening, self._grading, self._loading.report)
-            return Dashboard, (follower, data.filtered(self._where) if self._where else data)
+            shown = data.filtered(self._where) if self._where else data
+            return Dashboard, Session(follower, shown, suiting(data.whole))
 
         try:
-            screen, opened = await in_background(load)
+            screen, session = await in_background(load)
         except BenchviewError as refusal:
             self.exit(refusal)
             return
-        dashboard = screen(*opened, path=self._opening.paths[0])
+        dashboard = screen(session, path=self._opening.paths[0])
         await self.push_screen(dashboard)
         await dashboard.start(self._first_pane)
         self.dashboard = dashboard

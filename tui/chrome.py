@@ -18,6 +18,10 @@ def header(data: Data, unseen: News, suspects: int, width: int) -> Line:
     facts: list[Line] = [
         [Span(plural(totals.trials, "trial"), "warn bold" if data.where else "bold")]
     ]
+    if totals.votes:
+        facts = [*facts[: bool(data.whole.size)], [Span(plural(totals.votes, "vote"), "bold")]]
+    if totals.excluded:
+        facts.append([Span(f"{totals.excluded:,} excluded", "warn")])
     if data.what_if:
         facts.insert(0, [Span(f" WHAT-IF: {data.what_if} ", "warn picked", "screen.what_if")])
     if totals.ungraded:
@@ -25,10 +29,12 @@ def header(data: Data, unseen: News, suspects: int, width: int) -> Line:
         facts.append([Span(f"{totals.ungraded:,} ungraded{rule}", "warn")])
     if data.grading.threshold != 1:
         facts.append([Span(f"solved at ≥{data.grading.threshold:g}", "warn")])
-    lesser = [plural(totals.tasks, "task"), plural(totals.configs, "config")]
+    lesser = [plural(totals.tasks, "task"), plural(totals.configs, "config")] * bool(
+        totals.trials or not totals.votes
+    )
     if totals.cost is not None:
         lesser.append("≥" * bool(totals.unpriced) + numbers.dollars(totals.cost))
-    open_suspects = [Span(f"▲ {plural(suspects, 'suspect')} ", "bad bold", "screen.pane(7)")]
+    open_suspects = [Span(f"▲ {plural(suspects, 'suspect')} ", "bad bold", "screen.pane('7')")]
     alert = [*open_suspects * bool(suspects), *_alert(data), *_activity(data, unseen)]
     room = width - width_of([BRAND, *alert]) - 3
     name = shorten_middle(safe_line(data.run.name), max(room - width_of(joined(facts, DOT)), 12))
@@ -52,7 +58,7 @@ def _activity(data: Data, unseen: News) -> Line:
         Span(f"✗ {failures:,} new{' in all' * bool(data.where)}" * bool(failures), "bad bold"),
         *(activity.status(data.pulse, now) if is_telling else ()),
     ]
-    return [Span(f"{span.text} ", span.roles, "screen.pane(8)") for span in spans if span.text]
+    return [Span(f"{span.text} ", span.roles, "screen.pane('8')") for span in spans if span.text]
 
 
 def _alert(data: Data) -> Line:
@@ -74,18 +80,18 @@ def banner(problems: Sequence[Problem], width: int) -> Line:
     ]
 
 
-def tabs(names: Mapping[int, str], current: int, width: int) -> Line:
+def tabs(names: Mapping[str, str], current: str, width: int) -> Line:
     """Only the current pane keeps its whole name where they don't all fit."""
     line: list[Span] = []
     for length, gap in ((None, " "), (None, ""), (5, ""), (3, ""), (0, "")):
         line = []
-        for number, name in names.items():
-            action = f"screen.pane({number})"
-            if number == current:
-                line.append(Span(f" {number} {name} ", "picked", action))
+        for key, name in names.items():
+            action = f"screen.pane('{key}')"
+            if key == current:
+                line.append(Span(f" {key} {name} ", "picked", action))
             else:
                 line += [
-                    Span(f" {number}", "accent", action),
+                    Span(f" {key}", "accent", action),
                     Span(f" {name[:length]}".rstrip() + gap, "muted", action),
                 ]
         if width_of(line) <= width:
@@ -97,11 +103,16 @@ def trail(crumbs: Sequence[str], data: Data, width: int) -> Line:
     """The way back, and the filter in force."""
     where: list[Span] = []
     if data.where:
+        kept = (
+            (data.totals.trials, data.whole.size)
+            if data.whole.size
+            else (data.totals.votes, data.whole.votes.height)
+        )
         shown = shorten_middle(safe_line(data.where), width // 4 if len(crumbs) > 1 else width - 30)
         where = [
             Span(" / ", "accent bold", "screen.filter"),
             Span(shown, "warn", "screen.filter"),
-            Span(f"  keeps {data.totals.trials:,} of {data.whole.size:,} ", "faint"),
+            Span(f"  keeps {kept[0]:,} of {kept[1]:,} ", "faint"),
         ]
     if len(crumbs) < 2:
         return where

@@ -14,13 +14,13 @@ _LEFT_OUT = ("move(", "page(", "step(", "edge(", "pane(", "app.command_palette")
 
 def commands(screen: Screen[Any]) -> Iterator[SystemCommand]:
     run = screen.app.run_action
-    for number, pane in PANES.items():
+    for key, pane in PANES.items():
         yield SystemCommand(
-            pane.NAME, f"{number}  {pane.ABOUT}", partial(run, f"pane({number})", screen)
+            pane.NAME, f"{key}  {pane.ABOUT}", partial(run, f"pane('{key}')", screen)
         )
     by_action = {active.binding.action: active for active in screen.active_bindings.values()}
     for action, (node, binding, _, about) in by_action.items():
         if about and binding.key_display and not action.startswith(_LEFT_OUT):
             # The palette reads its help as markup, in which "[" opens a tag.
-            key = binding.key_display.replace("[", "\\[")
-            yield SystemCommand(about, key, partial(run, action, node))
+            shown = binding.key_display.replace("[", "\\[")
+            yield SystemCommand(about, shown, partial(run, action, node))

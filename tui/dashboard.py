@@ -13,7 +13,6 @@ from textual.containers import Container
 from textual.screen import Screen
 from textual.widgets import Input
 
-from ..loaders.follow import Follower
 from ..schemas.errors import BenchviewError
 from ..schemas.settings import WhatIf
 from . import chrome, keys
@@ -57,9 +56,9 @@ class Dashboard(Screen[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (40, "-tall")]  # noqa: RUF012
 
-    def __init__(self, follower: Follower, data: Data, *, path: Path) -> None:
+    def __init__(self, session: Session, *, path: Path) -> None:
         super().__init__()
-        self.session = Session(follower, data)
+        self.session = session
         self.navigator = Navigator(self.session, self._draw_chrome)
         self._path = path
         self._has_seen_problems = False
@@ -84,8 +83,8 @@ class Dashboard(Screen[None]):
         yield from (self._header, self._tabs, self._banner, self._trail, self.navigator)
         yield Container(self._status, self._hints, self._filter_bar, id="footer")
 
-    async def start(self, pane: int) -> None:
-        await self.navigator.go_to(pane)
+    async def start(self, pane: str | None) -> None:
+        await self.navigator.go_to(pane or self.session.panes[0])
         self._follow()
         # A run goes quiet without anything happening.
         self.set_interval(_PULSE_SECONDS, self._draw_chrome)
@@ -145,9 +144,9 @@ class Dashboard(Screen[None]):
         if isinstance(self.page, LivePane):
             self._unseen = News()
         self._header.show(partial(chrome.header, data, self._unseen, self._suspects.open))
-        self._tabs.show(
-            partial(chrome.tabs, {n: pane.NAME for n, pane in PANES.items()}, self.navigator.pane)
-        )
+        shown = {*self.session.panes, self.navigator.pane}
+        names = {key: pane.NAME for key, pane in PANES.items() if key in shown}
+        self._tabs.show(partial(chrome.tabs, names, self.navigator.pane))
         self._banner.display = bool(problems := data.problems) and not self._has_seen_problems
         self._banner.show(partial(chrome.banner, problems) if problems else [])
         self._trail.set_class(len(crumbs) == 1 and not data.where, "-empty")
@@ -169,11 +168,8 @@ class Dashboard(Screen[None]):
             return bool(self.navigator.stack and self.page.question())
         return action != "back" or len(self.navigator.stack) > 1 or bool(self.data.where)
 
-    async def action_pane(self, number: int) -> None:
-        if number not in PANES:
-            self._status.flash(f"There is no pane {number}")
-        else:
-            await self.navigator.go_to(number)
+    async def action_pane(self, key: str) -> None:
+        await self.navigator.go_to(key)
 
     async def action_back_to(self, depth: int) -> None:
         await self.navigator.back_to(depth)
@@ -194,7 +190,7 @@ class Dashboard(Screen[None]):
         """How many trials a filter would keep. The page is readied too, in case Enter follows."""
         data = await self.session.preview(where)
         self.page.rehearse(data)
-        return data.totals.trials
+        return data.totals.trials or data.totals.votes
 
     def _filter_closed(self, where: str | None) -> None:
         self.navigator.show()

@@ -19,10 +19,10 @@ from ..analysis.views.summary import SUMMARY
 from ..display.names import Name, name_configs
 from ..loaders.follow import Follower
 from ..loaders.jsonl import Progress
-from ..loaders.runs import readable
 from ..schemas.problem import Problem
 from ..schemas.run import Run
 from ..schemas.settings import Grading, Opening, Options, WhatIf
+from ..schemas.trials import conform
 
 _ORDER = ("task", "config", "run", "variant", "trial")
 """Sorted once, so that lists and grids come out in order under any filter."""
@@ -36,6 +36,8 @@ class Totals:
     cost: float | None
     unpriced: int
     ungraded: int
+    excluded: int
+    votes: int
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ class Data:
 
 def open_data(opening: Opening, grading: Grading, progress: Progress) -> tuple[Follower, Data]:
     follower = Follower(opening)
-    run = readable(follower.read(progress))
+    run = follower.read(progress, is_first=True)
     return follower, _data(Graded.afresh(run, grading, _ORDER), grading.what_if, None)
 
 
@@ -115,7 +117,8 @@ def _data(graded: Graded, what_if: WhatIf | None, changed_at: datetime | None) -
     names: dict[str, Name] = {}
     beat = pulse(scope, run.plan, changed_at)
     data = Data(graded, triage, what_if, scope, names, beat, "", scope, _totals(scope), "")
-    frames = (run.retired, scope.unfinished, scope.everything)
+    voted = pl.concat([scope.votes["left"], scope.votes["right"]]).unique().to_frame("config")
+    frames = (conform(voted), run.retired, scope.unfinished, scope.everything)
     known = (each.lazy().select("config", "label", "harness") for each in frames if each.width)
     described = collect(pl.concat(known).group_by("config").last().sort("config"))
     ranked = data.view(SUMMARY, SUMMARY.by).select("config").with_row_index("place")
@@ -136,5 +139,7 @@ def _totals(scope: Scope) -> Totals:
         cost=total(pl.col("cost")),
         unpriced=pl.col("cost").null_count(),
         ungraded=(pl.col("outcome") == "ungraded").sum(),
+        excluded=pl.col("exclusion").count(),
     )
-    return Totals(*collect(totals).row(0))
+    votes = collect(scope.kept_votes.select(pl.len())).item() if scope.votes.height else 0
+    return Totals(**collect(totals).row(0, named=True), votes=votes)

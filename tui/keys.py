@@ -11,7 +11,8 @@ def _key(keys: str, action: str, hint: str, about: str, shown: str | None = None
 
 
 PANES: list[BindingType] = [
-    _key(str(number), f"pane({number})", "", "Show a pane", "digits") for number in range(1, 10)
+    *(_key(key, f"pane('{key}')", "", "Show a pane", "digits") for key in "123456789"),
+    *(_key(key, f"pane('{key}')", "", "Show the Judges or the Ratings", "J R") for key in "JR"),
 ]
 MOVING: list[BindingType] = [
     _key("down,j", "move(1)", "", "Down", "↓ j"),

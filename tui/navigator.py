@@ -19,15 +19,15 @@ class Navigator(Container):
 
     def __init__(self, session: Session, moved: Callable[[], None]) -> None:
         super().__init__(id="body")
-        self.pane = 1
+        self.pane = "1"
         self._session, self._moved = session, moved
-        self._stacks: dict[int, list[Page]] = {}
+        self._stacks: dict[str, list[Page]] = {}
 
     @property
     def stack(self) -> list[Page]:
         return self._stacks.get(self.pane, [])
 
-    async def go_to(self, pane: int) -> None:
+    async def go_to(self, pane: str) -> None:
         """The pane as it was left. Going to the current one goes back to its top."""
         if pane == self.pane and self.stack:
             await self.back_to(1)
@@ -53,7 +53,7 @@ class Navigator(Container):
     async def close_all(self) -> None:
         """Leaves only the panes themselves."""
         closed = [page for stack in self._stacks.values() for page in stack[1:]]
-        self._stacks = {number: stack[:1] for number, stack in self._stacks.items()}
+        self._stacks = {key: stack[:1] for key, stack in self._stacks.items()}
         self.show()
         await self.remove_children(closed)
 
@@ -68,14 +68,14 @@ class Navigator(Container):
     @work(group="planning", exclusive=True)
     async def work_ahead(self) -> None:
         """Fills the other panes while the user reads this one, so that they open at once."""
-        for number, pane in PANES.items():
+        for key in self._session.panes:
             await self.finished(ASKED, _AHEAD)
             await asyncio.sleep(_PAUSE_BETWEEN_PANES)
-            if number not in self._stacks:
-                self._stacks[number] = [page := pane()]
+            if key not in self._stacks:
+                self._stacks[key] = [page := PANES[key]()]
                 page.display = False
                 await self.mount(page)
-            self._stacks[number][-1].load(self._session.data, _AHEAD)
+            self._stacks[key][-1].load(self._session.data, _AHEAD)
 
     async def finished(self, *groups: str) -> None:
         while any(worker.group in groups and not worker.is_finished for worker in self.workers):

@@ -15,11 +15,14 @@ from ..schemas.settings import Opening, WhatIf
 from .background import in_background
 from .data import Data, open_data
 from .news import News, news_between
+from .panes import suiting
 
 
 class Session:
-    def __init__(self, follower: Follower, data: Data) -> None:
+    def __init__(self, follower: Follower, data: Data, panes: list[str]) -> None:
         self.data = data
+        self.panes = panes
+        """The keys of those that have something to show."""
         self._follower = follower
         self._previewed: Data | None = None
         self._turn = asyncio.Lock()
@@ -77,6 +80,7 @@ class Session:
     async def _adopt(self, data: Data, news: News) -> News:
         """Under the same filter, if that still fits."""
         where, self._previewed = self.data.where, None
+        self.panes = await in_background(partial(suiting, data.whole))
         try:
             self.data = await in_background(partial(data.filtered, where)) if where else data
         except FilterError as misfit:

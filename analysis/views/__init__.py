@@ -5,7 +5,9 @@ from .checks import CHECKS
 from .compare import COMPARE
 from .complaints import COMPLAINTS
 from .errors import ERRORS
+from .exclusions import EXCLUSIONS
 from .frontier import FRONTIER
+from .judges import DISAGREEMENTS, JUDGES
 from .progress import PROGRESS
 from .retired import RETIRED
 from .routing import ROUTES, ROUTING
@@ -15,6 +17,7 @@ from .tasks import TASKS
 from .tokens import TOKENS
 from .tools import TOOLS
 from .trials import TRIALS
+from .votes import CALIBRATION, RATINGS, SIDES
 
 VIEWS = {
     view.name: view
@@ -35,5 +38,11 @@ VIEWS = {
         COMPARE,
         ROUTING,
         ROUTES,
+        EXCLUSIONS,
+        JUDGES,
+        DISAGREEMENTS,
+        RATINGS,
+        SIDES,
+        CALIBRATION,
     )
 }

@@ -1,5 +1,6 @@
 import polars as pl
 
+from ...schemas.trials import TOKEN_COLUMNS
 from ...schemas.units import Unit
 from ..differences import GROUP, Contest
 from ..view import AXES, Request, View
@@ -21,7 +22,7 @@ def _warning(frame: pl.DataFrame) -> str:
     unshared = frame.select(pl.max_horizontal("only_here", "only_baseline").max()).item()
     few = int(frame["too_few"].sum())
     said = (
-        f"Too little data to trust {few:,} of {frame.height:,} intervals: too few tasks differ."
+        f"Too little data to trust {few:,} of {frame.height:,} intervals: few tasks, or few differ."
         * bool(few),
         "Tasks that only one side has are left out." * bool(unshared),
     )
@@ -49,8 +50,9 @@ COMPARE = View(
         },
     },
     query=_query,
+    reads=("cost", "seconds", *TOKEN_COLUMNS),
     order=("-difference",),
     brief=("tasks", "difference", "low", "high", "detectable", "verdict"),
-    why_empty="it takes two groups to compare",
+    why_empty="these trials make one group: try another --by, or name two runs",
     warning=_warning,
 )

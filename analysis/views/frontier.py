@@ -1,6 +1,7 @@
 import polars as pl
 
 from ...schemas.errors import BenchviewError
+from ...schemas.trials import TOKEN_COLUMNS
 from ...schemas.units import Unit
 from .. import rates
 from ..scope import collect
@@ -60,5 +61,6 @@ FRONTIER = View(
         **dict.fromkeys(("x_known", "trials", "solved", "counted"), Unit.COUNT),
     },
     query=_query,
+    reads=("cost", "seconds", *TOKEN_COLUMNS),
     order=("-on_frontier", "x"),
 )

@@ -2,6 +2,7 @@ import polars as pl
 
 from ...schemas.units import Unit
 from .. import rates, routing
+from ..differences import may_lead
 from ..scope import COUNTED, collect
 from ..statistics import comparable, quotient
 from ..view import Request, View, group_name
@@ -18,8 +19,15 @@ def _policies(request: Request) -> pl.LazyFrame:
     )
     singles = collect(
         rates.beside(["config"], rates.solve_rates(trials, ["config"]), priced)
-        .select("cost_per_trial", "tasks", policy="config", quality="solve_rate")
-        .sort(-comparable(quality), cost, "policy", nulls_last=True)
+        .select(
+            "cost_per_trial",
+            "tasks",
+            policy="config",
+            quality="solve_rate",
+            low="solve_low",
+            high="solve_high",
+        )
+        .sort(~may_lead(pl.col("tasks")), -comparable(quality), cost, "policy", nulls_last=True)
     )
     routes = routing.choose(results, keys, tolerance).select(
         routes=pl.format("{} → {}", group_name(keys), "config").sort().implode()
@@ -40,7 +48,9 @@ def _routes(request: Request) -> pl.LazyFrame:
     keys, tolerance = request.keys, request.options.tolerance
     results = routing.task_results(request.trials, keys).lazy()
     chosen = routing.choose(results, keys, tolerance)
-    folds = routing.held_out(results, keys, tolerance).select(*keys, _pick="config")
+    folds = (
+        routing.held_out(results, keys, tolerance).select(*keys, "_fold", _pick="config").unique()
+    )
     steadiness = (
         chosen.join(folds, keys, nulls_equal=True)
         .group_by(keys)
@@ -58,11 +68,13 @@ ROUTING = View(
         "quality": Unit.RATE,
         "cost_per_trial": Unit.DOLLARS,
         **dict.fromkeys(("quality_share", "cost_share"), Unit.RATE),
+        **dict.fromkeys(("low", "high"), Unit.RATE),
         "tasks": Unit.COUNT,
         **dict.fromkeys(("kind", "routes"), Unit.TEXT),
     },
     query=_policies,
     order=(),
+    reads=("cost",),
     brief=("policy", "quality", "cost_per_trial", "quality_share", "cost_share"),
     shows_keys=False,
 )
@@ -82,4 +94,5 @@ ROUTES = View(
     },
     query=_routes,
     order=(),
+    reads=("cost",),
 )

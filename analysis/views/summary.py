@@ -1,5 +1,6 @@
 import polars as pl
 
+from ...schemas.trials import TOKEN_COLUMNS
 from ...schemas.units import Unit
 from .. import rates
 from ..scope import SOLVED
@@ -34,7 +35,9 @@ def _query(request: Request) -> pl.LazyFrame:
         mean_seconds=pl.col("seconds").mean(),
     )
     solved = rates.solve_rates(request.trials, request.keys, request.k)
-    return rates.beside(request.keys, counts, solved).with_columns(
+    has_undos = request.trials.collect_schema().get("undone") == pl.Boolean
+    undone = [rates.undo_rates(request.trials, request.keys)] if has_undos else []
+    return rates.beside(request.keys, counts, solved, *undone).with_columns(
         pl.col("reliable_tasks").fill_null(0), k=request.k
     )
 
@@ -55,8 +58,10 @@ SUMMARY = View(
         **dict.fromkeys(("cost", "cost_per_trial", "cost_per_solve"), Unit.DOLLARS),
         **dict.fromkeys(("median_seconds", "mean_seconds"), Unit.SECONDS),
         **dict.fromkeys(("counted", "costed", "k"), Unit.COUNT),
+        **dict.fromkeys(("undo_rate", "undo_low", "undo_high"), Unit.RATE),
     },
     query=_query,
+    reads=("checks", "cost", "seconds", "tool_calls", "tool_errors", "undone", *TOKEN_COLUMNS),
     brief=(
         "trials",
         "solve_rate",

@@ -30,5 +30,6 @@ TASKS = View(
         **dict.fromkeys(("configs_failing", "failed", "counted"), Unit.COUNT),
     },
     query=_query,
+    reads=("surface",),
     order=("solve_rate", "-failed"),
 )

@@ -1,6 +1,6 @@
 import polars as pl
 
-from ...schemas.trials import TOKEN_PARTS
+from ...schemas.trials import TOKEN_COLUMNS, TOKEN_PARTS
 from ...schemas.units import Unit
 from ..statistics import ratio, total
 from ..view import Request, View
@@ -32,5 +32,6 @@ TOKENS = View(
         "tokens_per_trial": Unit.TOKENS,
     },
     query=_query,
+    reads=("cost", *TOKEN_COLUMNS),
     order=("-tokens_per_trial",),
 )

@@ -23,5 +23,6 @@ TOOLS = View(
         **dict.fromkeys(("tool_error_rate", "error_low", "error_high"), Unit.RATE),
     },
     query=_query,
+    reads=("tool_calls", "tool_errors"),
     order=("-tool_error_rate",),
 )

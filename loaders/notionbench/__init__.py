@@ -1,5 +1,6 @@
 """NotionBench runs: a folder with results.jsonl, or such a file by itself."""
 
+import re
 from pathlib import Path
 
 import polars as pl
@@ -7,8 +8,9 @@ import polars as pl
 from ...schemas.errors import BenchviewError
 from ...schemas.problem import Problem
 from ...schemas.run import Run
+from ...schemas.settings import Opening
 from ..jsonl import Progress, Tail
-from ..notes import NOTES
+from ..notes import notes_beside
 from .identity import Described
 from .results import ROWS, to_trials
 from .retired import RETIRED, RetiredRows
@@ -16,18 +18,23 @@ from .side_files import RUN_STATE, SIDE_FILES, SPEC, SideFiles
 from .trial_folders import TrialFolders
 
 RESULTS = "results.jsonl"
+_SNIFFED_BYTES = 2**20
 _MOST_CHUNKS = 32
 
 
 def find(path: Path) -> Path | None:
     """The results file that `path` is or holds, or will hold once its first trial ends."""
-    if not path.is_dir():
-        return path if path.is_file() else None
-    return (
-        path / RESULTS
-        if any((path / name).is_file() for name in (RESULTS, SPEC, RUN_STATE))
-        else None
-    )
+    file = path / RESULTS if path.is_dir() else path
+    if file.name == RESULTS and any(file.with_name(name).is_file() for name in (SPEC, RUN_STATE)):
+        return file
+    if not file.is_file():
+        return None
+    with file.open("rb") as content:
+        start = content.read(_SNIFFED_BYTES)
+    # A file of this name may be any table, but until it has a row there is no telling.
+    has_row = re.search(rb"(?m)^[^\n]{0,8}\{.*\}[ \r]*$", start) or len(start) == _SNIFFED_BYTES
+    is_ours = re.search(rb'"docsCondition"\s*:', start) or (file.name == RESULTS and not has_row)
+    return file if is_ours and not start.lstrip().startswith((b"[", b"PAR1")) else None
 
 
 def name_of(file: Path) -> str:
@@ -35,13 +42,13 @@ def name_of(file: Path) -> str:
 
 
 class Reader:
-    def __init__(self, file: Path, name: str) -> None:
+    def __init__(self, file: Path, name: str, opening: Opening) -> None:
         if file.name == RETIRED:
             raise BenchviewError(
                 f"{file}: holds retired trials, which are in no rate; open its folder"
             )
         self.files = [file, *(file.with_name(each) for each in (*SIDE_FILES, RETIRED))]
-        self.notes_file = file.with_name(NOTES if file.name == RESULTS else f"{file.name}.{NOTES}")
+        self.notes_file = notes_beside(file.parent if file.name == RESULTS else file)
         self._name, self._side = name, SideFiles(file.parent, name)
         self._tail = Tail(file, ROWS)
         self._described: Described = {}
@@ -77,7 +84,7 @@ class Reader:
             side.plan,
             object() if last.height else self._lineage,
             retired,
-            side.acknowledgments,
+            notes=side.acknowledgments,
         )
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from ...schemas.trials import EXCLUDED, TOKEN_PARTS, UNGRADED_FAILS, UTC_TIME, conform
+from ...schemas.trials import TOKEN_PARTS, UNGRADED_FAILS, UTC_TIME, conform
 from ..json_rows import RowFormat
 from .identity import Described, identity
 
@@ -89,7 +89,7 @@ def to_trials(
         started_at=_time("startedAt"),
         finished_at=_time("finishedAt"),
         **_tokens(),
-        **{UNGRADED_FAILS: pl.lit(True), EXCLUDED: pl.lit(False)},
+        **{UNGRADED_FAILS: pl.lit(True)},
     )
     return conform(trials)
 

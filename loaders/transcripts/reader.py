@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice
 from pathlib import Path
+from typing import Any
 
 from ...schemas.transcript import Missing, Transcript
 from ...schemas.values import Event, as_dict, as_list, as_number, as_text
@@ -12,7 +13,7 @@ from .claude_code import ClaudeCode
 from .codex import Codex
 from .dialect import Dialect
 from .opencode import OpenCode
-from .stream import Record, read_records
+from .stream import Record, read_records, records_of
 
 DIALECTS: tuple[type[Dialect], ...] = (Codex, OpenCode, ClaudeCode, Chat)
 MAX_TRANSCRIPT_BYTES = 512 * 2**20
@@ -28,6 +29,14 @@ def read_transcript(path: Path) -> Transcript | Missing:
         return Missing(f"{path.name} can't be read: {error.strerror}")
     except RecursionError:
         return Missing(f"{path.name} holds JSON that is nested too deeply")
+
+
+def read_document(document: Any) -> Transcript | Missing:
+    """A transcript that is already parsed: a list of events, one object, or text."""
+    try:
+        return _read(records_of(document))
+    except RecursionError:
+        return Missing("it holds JSON that is nested too deeply")
 
 
 def is_transcript(path: Path) -> bool:

@@ -25,8 +25,7 @@ def read_records(path: Path) -> Iterator[Record]:
     if damage:
         yield Record(1, "meta", {"event": "damage", "note": damage})
     if document:
-        for each in as_list(document) or [document]:
-            yield Record(1, "out", as_dict(each) or str(each))
+        yield from records_of(document)
         return
     with path.open("rb") as file:
         for batch in read_batches(file):
@@ -35,6 +34,12 @@ def read_records(path: Path) -> Iterator[Record]:
                     yield Record(number, "out", f"[a line of over {MAX_LINE_BYTES >> 20} MiB]")
                 elif line.strip():
                     yield unwrap(number, line)
+
+
+def records_of(document: Any) -> Iterator[Record]:
+    return (
+        Record(1, "out", as_dict(each) or str(each)) for each in as_list(document) or [document]
+    )
 
 
 def unwrap(number: int, line: bytes) -> Record:

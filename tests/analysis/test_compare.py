@@ -178,3 +178,40 @@ def test_a_surface_of_one_task_is_routed_by_the_others(load):
         for c in ("big", "small")
     ]
     assert keyed(load(rows), "routing")["routed"]["quality"] == 0.75
+
+
+def test_a_config_or_variant_that_one_run_lacks_is_no_regression(tmp_path):
+    shared = [row(f"t{n}", "x", score=n % 2) for n in range(12)]
+    more = [
+        row(f"t{n}", c, score=0, docsCondition=v)
+        for n in range(12)
+        for c, v in (("y", "with"), ("x", "without"))
+    ]
+    runs = benchview.load(
+        write_run(tmp_path / "a", shared), write_run(tmp_path / "b", shared + more)
+    )
+    (got,) = records(runs, "compare", by="run")
+    assert (got["difference"], got["tasks"], got["verdict"]) == (0, 12, "tie")
+
+
+def test_a_config_that_has_barely_run_neither_leads_nor_is_routed_to(load):
+    rows = [priced(f"t{n:02}", "big", int(n < 30), "s") for n in range(40)]
+    run = load(rows + [priced(f"t{n:02}", "small", 1, "s") for n in range(1)])
+    assert [(r["baseline"], r["verdict"]) for r in records(run, "compare")] == [("big", None)]
+    policies = keyed(run, "routing")
+    assert (policies["big"]["cost_share"], policies["routed"]["tasks"]) == (1, 40)
+    assert policies["routed"]["low"] < policies["routed"]["quality"] == approx(0.75)
+
+
+def test_a_policy_that_uses_an_unpriced_config_has_no_cost(load):
+    rows = [
+        each
+        for n in range(6)
+        for each in (row(f"t{n}", "free", family="s"), priced(f"t{n}", "small", 0, "s"))
+    ]
+    policies = keyed(load(rows), "routing")
+    assert (
+        policies["routed"]["cost_per_trial"]
+        is policies["per-task upper bound"]["cost_per_trial"]
+        is None
+    )

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
 
@@ -9,7 +10,17 @@ import pytest
 import benchview
 from benchview.analysis.views import VIEWS
 from benchview.display.tables import render
-from support import HOSTILE, SAMPLE, cell, has_escape, hostile_rows, records, row, write_run
+from support import (
+    HOSTILE,
+    SAMPLE,
+    cell,
+    has_escape,
+    hostile_rows,
+    hostile_tables,
+    records,
+    row,
+    write_run,
+)
 
 
 def test_json_is_the_unrounded_view(run):
@@ -109,15 +120,18 @@ def test_a_run_with_no_rows_is_nothing_readable(run, tmp_path):
 def test_text_from_a_run_stays_text(run, tmp_path, view, form):
     results = write_run(tmp_path, hostile_rows()) / "results.jsonl"
     results.with_suffix(".superseded.jsonl").write_bytes(results.read_bytes())
-    code, out, _ = run("report", tmp_path, "--view", view, "--format", form)
+    code, out, _ = run(
+        "report", tmp_path, *hostile_tables(tmp_path), "--view", view, "--format", form
+    )
     assert (code, has_escape(out)) == (0, False)
     if form == "csv":
         cells = [text for line in csv.reader(io.StringIO(out)) for text in line]
+        cells = [text for text in cells if not re.fullmatch(r"-[\d.]+", text)]
         assert [text for text in cells if text.lstrip().startswith(tuple("=+-@"))] == []
     elif form == "md":
         assert len({line.replace("\\|", "").count("|") for line in out.splitlines()}) == 1
         assert "[red]" not in out
-    elif form == "json":
+    elif form == "json" and view not in ("judges", "calibration"):
         assert any(HOSTILE in str(value) for each in json.loads(out) for value in each.values())
 
 

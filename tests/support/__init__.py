@@ -54,5 +54,18 @@ def hostile_rows():
     ]
 
 
+def hostile_tables(folder):
+    """Judged rows, and votes on them."""
+    judged = [
+        {"task": "t", "config": config, f"judge_{HOSTILE}": True, "judge_b": said, "judge_c": False}
+        for config in (HOSTILE, "=x")
+        for said in (config == HOSTILE, None)
+    ]
+    votes = [{"task": "t", "judge": HOSTILE, "left": HOSTILE, "right": "=x", "winner": "tie"}]
+    for name, rows in (("judged.jsonl", judged), ("votes.jsonl", votes)):
+        (folder / name).write_text("".join(json.dumps(each) + "\n" for each in rows))
+    return folder / "judged.jsonl", folder / "votes.jsonl"
+
+
 def has_escape(text):
     return any(char in text for char in "\x1b\x07\x9b\x00\u202e")

@@ -38,11 +38,11 @@ async def test_two_runs_open_on_what_changed_between_them(tmp_path):
     new = write_run(tmp_path / "new", [*cell("a", "x", [1]), *cell("a", "y", [1])])
     async with dashboard(old, new) as user:
         await user.press("9")
-        assert "against new" in user.text and "only one side has" in user.text
+        assert "against old" in user.text and "only one side has" in user.text
         await user.press("enter")
-        assert "only here" in user.line("gone")
+        assert "only baseline" in user.line("gone") and "fixed" in user.cursor
         await user.press("enter")
-        assert "A ● solved  y" in user.text and "B ✗ failed  y" in user.text
+        assert "A ✗ failed  y" in user.text and "B ● solved  y" in user.text
 
 
 async def test_routing_is_on_the_frontier_with_its_tables():

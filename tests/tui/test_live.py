@@ -72,7 +72,7 @@ async def test_the_live_pane_says_when_to_step_in(tmp_path, size):
 async def test_quiet_and_finished_runs_say_so(tmp_path):
     write_run(write_plan(tmp_path, "ab", "c"), [row("a")])
     replace(tmp_path / "state.json", {"updatedAt": ago(7200)})
-    async with dashboard(tmp_path, pane=8) as user:
+    async with dashboard(tmp_path, pane="8") as user:
         assert "quiet: nothing for 2h00m" in user.text
         append(tmp_path, row("b"))
         await user.until("✓ finished", "The run has finished")
@@ -82,7 +82,7 @@ async def test_enter_follows_a_running_trials_transcript_to_its_verdict(tmp_path
     write_plan(tmp_path, "a", "c", a_c={"status": "running", "startedAt": ago(9)})
     *begun, second, _, _ = wrap(codex("first step", "second step"))
     transcript = write_stream(tmp_path / "a/c/docs-with/trial-1/transcript.jsonl", begun)
-    async with dashboard(tmp_path, pane=8) as user:
+    async with dashboard(tmp_path, pane="8") as user:
         await user.press("tab", "enter")
         assert "… running" in user.text
         with transcript.open("a") as file:
@@ -99,7 +99,7 @@ async def test_after_any_sequence_of_writes_the_screen_equals_a_fresh_load(
 ):
     monkeypatch.setattr(follow, "GRACE_SECONDS", 0.1)
     producer, random = Producer(tmp_path), Random(seed)
-    async with dashboard(producer.latest, pane=pane) as user:
+    async with dashboard(producer.latest, pane=str(pane)) as user:
         for _ in range(30):
             producer.act(random)
             await user.pilot.pause(random.choice([0, 0.1]))
@@ -109,6 +109,6 @@ async def test_after_any_sequence_of_writes_the_screen_equals_a_fresh_load(
         await user.pilot.pause(0.3)
         await user.settle()
         followed = user.lines
-    async with dashboard(producer.latest, pane=pane) as user:
+    async with dashboard(producer.latest, pane=str(pane)) as user:
         # The header's right end and the status line hold what was noticed along the way.
         assert [followed[0][:70], *followed[1:-2]] == [user.lines[0][:70], *user.lines[1:-2]]

@@ -175,6 +175,8 @@ class Page(Vertical):
 
 
 def _why_no_trials(data: Data) -> str:
+    if not data.whole.size and data.whole.votes.height:
+        return "This table has votes and no trials. R shows the ratings."
     if not data.whole.size:
         return "This run has no trials yet. They will show here as they are written."
     if data.why_empty:

@@ -51,15 +51,20 @@ def policies_sheet(data: Data, tolerance: float) -> Sheet | Empty:
             )
         routes = data.view(ROUTES, ROUTES.by, Options(tolerance=tolerance)).iter_rows(named=True)
         chosen = pl.any_horizontal(pl.lit(False), *map(_on_route, routes))
-        return TrialListPage(ROUTED, [chosen]) if row["kind"] == "routed" else None
+        return (
+            TrialListPage("on the routes chosen from all tasks", [chosen])
+            if row["kind"] == "routed"
+            else None
+        )
 
     columns = [
         Column("policy", policy, 24, 14, 36, sort="policy"),
         make.figure("quality", "solved", roles="bold"),
+        make.bounds("low", "high", 1),
         make.figure("cost_per_trial", "$/trial"),
         make.figure("quality_share", "of best's"),
         make.figure("cost_share", "of its cost"),
-        make.figure("tasks", "tasks", 1, "muted"),
+        make.figure("tasks", "tasks", 2, "muted"),
     ]
     return Sheet(
         frame,

@@ -12,13 +12,14 @@ from ..tables.sheet import Sheet
 from .groups import Groups, share
 
 
-def task_grid(data: Data, within: Sequence[pl.Expr] = ()) -> Sheet:
+def task_grid(data: Data, within: Sequence[pl.Expr] = (), by: str = "task") -> Sheet:
     data = data.within(within)
-    groups = Groups(data, TASKS, TASKS.by, within=within)
+    groups = Groups(data, TASKS, [by], within=within)
     make = groups.columns
     columns = [
-        make.name("task", width=26),
-        make.name("surface", 2, "muted", width=10),
+        make.name(by, width=26),
+        *[make.name("surface", 2, "muted", width=10)]
+        * (by == "task" and data.whole.has("surface")),
         make.figure("solve_rate", "rate", 1),
         make.fraction("solved", "counted", "solved"),
     ]

@@ -1,11 +1,14 @@
-"""The numbered panes. To add one, write its module and list it here."""
+"""The panes. To add one, write its module and list it here."""
 
+from ...analysis.scope import Scope
 from .checks import ChecksPane
 from .compare import ComparePane
 from .frontier import FrontierPane
+from .judges import JudgesPane
 from .live import LivePane
 from .overview import OverviewPane
 from .pane import Pane
+from .ratings import RatingsPane
 from .surfaces import SurfacesPane
 from .tools import ToolsPane
 from .triage import TriagePane
@@ -21,5 +24,12 @@ _IN_ORDER = (
     TriagePane,
     LivePane,
     ComparePane,
+    JudgesPane,
+    RatingsPane,
 )
-PANES: dict[int, type[Pane]] = {pane.NUMBER: pane for pane in _IN_ORDER}
+PANES: dict[str, type[Pane]] = {pane.KEY: pane for pane in _IN_ORDER}
+
+
+def suiting(scope: Scope) -> list[str]:
+    """The keys of the panes that have something to show. Keep it off the UI thread."""
+    return [key for key, pane in PANES.items() if pane.suits(scope)]

@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from ...analysis.scope import Scope
 from ...analysis.views.tasks import TASKS
 from ...display.line import Line, Span
 from ...display.numbers import plural
@@ -19,9 +20,13 @@ from .pane import Pane
 
 
 class ChecksPane(Pane):
-    NUMBER = 5
+    KEY = "5"
     NAME = "Checks"
     ABOUT = "each task's failing checks and complaints"
+
+    @staticmethod
+    def suits(scope: Scope) -> bool:
+        return scope.has("checks_total", "complaint")
 
     def parts(self) -> Sequence[Panel[Any] | Deck]:
         self.followers = [

@@ -9,6 +9,7 @@ from textual.binding import BindingType
 
 from ...analysis.caveats import uneven_configs
 from ...analysis.differences import GROUP, RIVAL, Contest
+from ...analysis.scope import Scope
 from ...analysis.view import AXES, group_name, keyed
 from ...analysis.views.compare import COMPARE
 from ...display import numbers
@@ -41,10 +42,14 @@ _PRICES = {"cost": "$/trial", "seconds": "time", "tokens": "tokens"}
 
 class ComparePane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = keys.COMPARE
-    NUMBER = 9
+    KEY = "9"
     NAME = "Compare"
     ABOUT = "is the difference real, and which tasks make it?"
     BY = COMPARE.by
+
+    @staticmethod
+    def suits(scope: Scope) -> bool:
+        return any(scope.everything[name].n_unique() > 1 for name in ("config", "variant", "run"))
 
     def parts(self) -> Sequence[Panel[Any] | Deck]:
         self._baseline: str | None = None
@@ -57,8 +62,8 @@ class ComparePane(Pane):
         ]
 
     def load(self, data: Data, group: str = ASKED) -> None:
-        if not self.data and len(data.run.paths) > 1:
-            self.by = ["run"]
+        if not self.data and len(data.run.evidence) > 1:
+            self.by, self._baseline = ["run"], next(iter(data.run.evidence))
         super().load(data, group)
 
     async def action_baseline(self) -> None:
@@ -234,7 +239,7 @@ def _facts(row: Row) -> list[str]:
 
 def _sentence(row: Row, title: str) -> Line:
     if row["verdict"] is None:
-        return [Span("The two sides share no task", "muted")]
+        return [Span("The two sides share too few tasks to tell", "muted")]
     facts = ([Span(fact, "muted")] for fact in _facts(row) if fact)
     return joined([[Span(f"{title}: " * bool(title) + row["verdict"])], *facts], DOT)
 

@@ -9,6 +9,7 @@ import polars as pl
 from textual.binding import BindingType
 
 from ...analysis.caveats import uneven_tasks
+from ...analysis.scope import Scope
 from ...analysis.view import AXES
 from ...analysis.views.frontier import FRONTIER
 from ...display import numbers
@@ -18,6 +19,7 @@ from .. import keys
 from ..data import Data
 from ..flash import Flash
 from ..pages.groups import Groups, price_note, share, uncertainty
+from ..pages.page import ASKED
 from ..pages.routing import has_choice, policies, policies_sheet, routes_sheet
 from ..plot.scatter import Chart, Point
 from ..tables.sheet import Column, Row, Sheet
@@ -33,10 +35,14 @@ _AXIS_NAMES = {"cost": "cost", "seconds": "time", "tokens": "tokens"}
 
 class FrontierPane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = keys.FRONTIER
-    NUMBER = 4
+    KEY = "4"
     NAME = "Frontier"
     ABOUT = "solve rate against cost, time or tokens"
     BY = FRONTIER.by
+
+    @staticmethod
+    def suits(scope: Scope) -> bool:
+        return scope.has(*AXES)
 
     def parts(self) -> Sequence[Panel[Any] | Deck]:
         self._x = "cost"
@@ -49,6 +55,14 @@ class FrontierPane(Pane):
         )
         return [self._plot, deck]
 
+    def load(self, data: Data, group: str = ASKED) -> None:
+        if not self.data:
+            self._choose_axis(next((axis for axis in AXES if data.whole.has(axis)), self._x))
+        super().load(data, group)
+
+    def _choose_axis(self, axis: str) -> None:
+        self._x, self._plot.title = axis, f"Solve rate against {_AXIS_NAMES[axis]}"
+
     def action_tolerance(self) -> None:
         self._tolerance = _TOLERANCES[(_TOLERANCES.index(self._tolerance) + 1) % len(_TOLERANCES)]
         self.post_message(Flash(f"Routing may give up {self._tolerance:.0%} of the best quality"))
@@ -56,8 +70,7 @@ class FrontierPane(Pane):
 
     def action_axis(self) -> None:
         axes = list(AXES)
-        self._x = axes[(axes.index(self._x) + 1) % len(axes)]
-        self._plot.title = f"Solve rate against {_AXIS_NAMES[self._x]}"
+        self._choose_axis(axes[(axes.index(self._x) + 1) % len(axes)])
         self.reload(*self.panels)
 
     def on_panel_changed(self, message: Panel.Changed) -> None:
@@ -145,7 +158,9 @@ class FrontierPane(Pane):
 def _routed(frame: pl.DataFrame) -> list[Point]:
     routed = frame.filter(kind="routed").drop_nulls(["quality", "cost_per_trial"])
     return [
-        Point({"policy": name}, name, cost, quality, None, None, on_frontier=False, is_policy=True)
-        for name, cost, quality in routed.select("policy", "cost_per_trial", "quality").iter_rows()
+        Point({"policy": name}, name, cost, quality, low, high, on_frontier=False, is_policy=True)
+        for name, cost, quality, low, high in routed.select(
+            "policy", "cost_per_trial", "quality", "low", "high"
+        ).iter_rows()
         if has_choice(frame)
     ]

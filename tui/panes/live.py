@@ -9,11 +9,12 @@ import polars as pl
 
 from ...analysis.caveats import uneven_tasks
 from ...analysis.pace import buckets
-from ...analysis.scope import ARRIVAL, ROW, collect
+from ...analysis.scope import ARRIVAL, ROW, Scope, collect
 from ...analysis.views.progress import PROGRESS
 from ...display import activity, numbers
 from ...display.line import DOT, Line, Span, flow
 from ...display.numbers import plural
+from ...schemas.evidence import LOCATOR
 from ...schemas.plan import SINCE
 from ..data import Data
 from ..pages.groups import Groups
@@ -37,11 +38,15 @@ _PARTS = (
 
 
 class LivePane(Pane):
-    NUMBER = 8
+    KEY = "8"
     NAME = "Live"
     ABOUT = "progress, running trials, alerts and the latest results"
     BY = PROGRESS.by
     NEEDS_TRIALS = False
+
+    @staticmethod
+    def suits(scope: Scope) -> bool:
+        return scope.has_plan or scope.has("started_at", "finished_at", LOCATOR)
 
     def parts(self) -> Sequence[Panel[Any] | Deck]:
         self._headline = Document("Run", _headline, id="headline")

@@ -18,6 +18,7 @@ from ...display.numbers import plural
 from ...schemas.trials import TOKEN_PARTS
 from ...schemas.units import Unit
 from ..data import Data
+from ..pages.exclusions import exclusions_sheet
 from ..pages.groups import Groups, price_note, share, uncertainty
 from ..pages.task_grid import task_grid
 from ..tables.sheet import Column, Order, Row, Sheet
@@ -59,19 +60,29 @@ def _legend_of(mark: Mark) -> Callable[[int], Line]:
 
 
 class OverviewPane(Pane):
-    NUMBER = 1
+    KEY = "1"
     NAME = "Overview"
     ABOUT = "standings, the hardest tasks, and tokens"
     BY = SUMMARY.by
 
     def parts(self) -> Sequence[Panel[Any] | Deck]:
+        self._exclusions = Table(
+            "Exclusions", lambda data: exclusions_sheet(data, self.by), id="exclusions"
+        )
+        self._exclusions.is_absent = True
         return [
             Table("Standings", self._standings, id="standings"),
             Deck(
-                Table("Hardest tasks", task_grid, id="tasks"),
+                Table("Hardest tasks", _hardest, id="tasks"),
                 Table("Tokens", self._tokens, id="tokens"),
+                self._exclusions,
             ),
         ]
+
+    def loaded(self, panel: Panel[Any]) -> None:
+        super().loaded(panel)
+        if panel is self._exclusions and panel.content:
+            panel.is_absent = False
 
     def _standings(self, data: Data) -> Sheet:
         groups = Groups(data, SUMMARY, self.by)
@@ -91,7 +102,12 @@ class OverviewPane(Pane):
             ),
             replace(make.interval("solve_rate", "solve_low", "solve_high"), width=10),
             make.bounds("solve_low", "solve_high", 3),
-            make.figure("reliable", f"pass^{k}"),
+            *([make.figure("reliable", f"pass^{k}")] if k > 1 else []),
+            *(
+                [make.figure("undo_rate", "undone"), make.bounds("undo_low", "undo_high", 5)]
+                if "undo_rate" in frame
+                else []
+            ),
             make.figure("near_miss", "near miss", 6, "muted"),
             make.mean("cost_per_trial", "$/trial", "costed"),
             make.figure("cost_per_solve", "$/solve", 5, "muted"),
@@ -172,3 +188,9 @@ class OverviewPane(Pane):
             subtitle="the parts are totals over all trials",
             order=Order("tokens", True),
         )
+
+
+def _hardest(data: Data) -> Sheet:
+    """Where each row is a request of its own, its surface stands in for the task."""
+    are_requests = data.totals.tasks == data.totals.trials > 1 and data.whole.has("user")
+    return task_grid(data, by="surface" if are_requests and data.whole.has("surface") else "task")

@@ -1,10 +1,11 @@
-"""A page with a number: it can be regrouped, and some of its panels can follow the cursor."""
+"""A page with a key: it can be regrouped, and some of its panels can follow the cursor."""
 
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from textual.binding import BindingType
 
+from ...analysis.scope import Scope
 from .. import keys
 from ..pages.page import ASKED, Page, Ready
 from ..screens.picker import Choice, matching, pick
@@ -27,7 +28,7 @@ _USUAL_GROUPS = (
 
 class Pane(Page):
     BINDINGS: ClassVar[list[BindingType]] = keys.GROUPING
-    NUMBER: ClassVar[int]
+    KEY: ClassVar[str]
     NAME: ClassVar[str]
     ABOUT: ClassVar[str]
     BY: ClassVar[tuple[str, ...]] = ()
@@ -40,6 +41,11 @@ class Pane(Page):
         self.highlighted: Row | None = None
         super().__init__(self.NAME, *self.parts())
         self.main = next(panel for panel in self.panels if isinstance(panel, Table))
+
+    @staticmethod
+    def suits(scope: Scope) -> bool:
+        """Whether this run gives it anything to show. If not, it leaves the tabs."""
+        return scope.size > 0 or scope.votes.is_empty()
 
     def parts(self) -> Sequence[Panel[Any] | Deck]:
         raise NotImplementedError

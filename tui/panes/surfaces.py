@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from ...analysis.scope import Scope
 from ...analysis.views.surfaces import SURFACES
 from ...display.line import Span
 from ...display.marks import CAUSE_WORDS
@@ -19,10 +20,14 @@ from .pane import Pane
 
 
 class SurfacesPane(Pane):
-    NUMBER = 2
+    KEY = "2"
     NAME = "Surfaces"
     ABOUT = "failure rates by surface, or by any column"
     BY = SURFACES.by
+
+    @staticmethod
+    def suits(scope: Scope) -> bool:
+        return scope.has("surface", "stage")
 
     def parts(self) -> Sequence[Panel[Any] | Deck]:
         self.followers = [

@@ -9,11 +9,13 @@ import polars as pl
 from textual import work
 
 from ...analysis.caveats import transcript_coverage
+from ...analysis.scope import Scope
 from ...analysis.views.calls import CALLS
 from ...analysis.views.tools import TOOLS
 from ...display.numbers import plural
 from ...loaders.scan import scan_calls
 from ...schemas.errors import BenchviewError
+from ...schemas.evidence import LOCATOR
 from ...schemas.units import Unit
 from ..background import in_background
 from ..data import Data
@@ -39,10 +41,14 @@ _MOST_ERRORS = Order("tool_errors", descending=True)
 
 
 class ToolsPane(Pane):
-    NUMBER = 3
+    KEY = "3"
     NAME = "Tools"
     ABOUT = "tool-error rates"
     BY = TOOLS.by
+
+    @staticmethod
+    def suits(scope: Scope) -> bool:
+        return scope.has("tool_calls", LOCATOR)
 
     def parts(self) -> Sequence[Panel[Any] | Deck]:
         self._scanned: pl.DataFrame | None = None

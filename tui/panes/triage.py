@@ -34,7 +34,7 @@ _CASES = {"now": "now", "passed": "if passed", "dropped": "if dropped"}
 
 class TriagePane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = keys.TRIAGE
-    NUMBER = 7
+    KEY = "7"
     NAME = "Triage"
     ABOUT = "suspected grader bugs, outages, and what was redone"
 

@@ -9,7 +9,7 @@ from .pane import Pane
 
 
 class TrialsPane(Pane):
-    NUMBER = 6
+    KEY = "6"
     NAME = "Trials"
     ABOUT = "every trial, the unsolved first"
 

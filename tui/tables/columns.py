@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import polars as pl
 from rich.cells import cell_len
@@ -38,8 +39,8 @@ class Columns:
         self, name: str, title: str, optional: int = 0, roles: str | Callable[[Row], str] = ""
     ) -> Column:
         unit = self._units[name]
-        largest = show(self._frame[name].max(), unit)
-        width = max(len(title), len(largest), _WIDTHS.get(unit, 0))
+        ends = (self._frame[name].min(), self._frame[name].max())
+        width = max(len(title), *(len(show(end, unit)) for end in ends), _WIDTHS.get(unit, 0))
 
         def draw(row: Row, _: int) -> Line:
             if row[name] is None or (unit is Unit.COUNT and not row[name]):
@@ -122,7 +123,12 @@ class Columns:
 
     def bounds(self, low: str, high: str, optional: int) -> Column:
         def draw(row: Row, _: int) -> Line:
-            return [Span(numbers.interval(row[low], row[high]), "muted")]
+            return [
+                Span(
+                    numbers.interval(row[low], row[high], partial(show, unit=self._units[low])),
+                    "muted",
+                )
+            ]
 
         return Column("low–high", draw, 11, align="right", optional=optional, sort=low)
 
@@ -134,7 +140,10 @@ class Columns:
             pl.min_horizontal(rate, low).min().alias("low"),
             pl.max_horizontal(rate, high).max().alias("high"),
         ).row(0)
-        start, end = axis_range(0 if from_zero else ends[0] or 0, ends[1] or 0)
+        # Ratings get an axis in steps of 50, as rates do in steps of 5%.
+        scale, form = (1000, ".0f") if self._units[rate] is Unit.ELO else (1, ".0%")
+        span = axis_range(0 if from_zero else (ends[0] or 0) / scale, (ends[1] or 0) / scale)
+        start, end = (scale * each for each in span)
 
         def draw(row: Row, width: int) -> Line:
             def cell(value: float) -> int:
@@ -151,7 +160,7 @@ class Columns:
             ]
 
         def heading(width: int) -> Line:
-            first, last = f"{start:.0%}", f"{end:.0%}"
+            first, last = format(start, form), format(end, form)
             room = width - len(first) - len(last)
             title = next(
                 title

@@ -34,7 +34,8 @@ def forest(frame: pl.DataFrame) -> Column:
                 cells[place] = Span("┼" if place == cell(0, width) else "─", "muted")
             cells[left], cells[right] = Span("├", "muted"), Span("┤", "muted")
         if row["difference"] is not None:
-            cells[cell(row["difference"], width)] = Span("●", VERDICT_MARKS[row["verdict"]].roles)
+            roles = VERDICT_MARKS[row["verdict"] or "tie"].roles
+            cells[cell(row["difference"], width)] = Span("●", roles)
         return cells
 
     def heading(width: int) -> Line:

@@ -1,0 +1,52 @@
+"""Whole processes, timed and weighed."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+BENCHVIEW = [sys.executable, "-m", "benchview"]
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
+    """At its peak."""
+    output: str
+
+    def beside(self, peer: "Cost") -> str:
+        return (
+            f"{self.seconds:6.2f} s ({self.seconds / peer.seconds:4.2f}×) "
+            f"{self.megabytes:6.0f} MB ({self.megabytes / peer.megabytes:4.2f}×)"
+        )
+
+
+def measure(command: Sequence[object], times: int = 3, before: Callable[[], object] = int) -> Cost:
+    """The median of several runs. `before` sets each one up."""
+    runs: list[Cost] = []
+    for _ in range(times):
+        before()
+        start = time.perf_counter()
+        words = list(map(str, command))
+        with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+            output = process.stdout.read().decode()
+            _, status, usage = os.wait4(process.pid, 0)
+        if os.waitstatus_to_exitcode(status) not in (0, 1):
+            raise SystemExit(f"failed: {command}")
+        runs.append(Cost(time.perf_counter() - start, usage.ru_maxrss / 1024, output))
+    return Cost(median(r.seconds for r in runs), median(r.megabytes for r in runs), runs[0].output)
+
+
+def duckdb(sql: str) -> list[str]:
+    """A command that runs the statements, and prints the last one's rows as JSON."""
+    script = "import duckdb, json, sys; print(json.dumps(duckdb.execute(sys.argv[1]).fetchall()))"
+    return [sys.executable, "-c", script, f"set enable_progress_bar = false; {sql}"]
+
+
+def apart(script: str, *arguments: object) -> None:
+    """Runs a step that takes much memory, which would count as the peak of every later child."""
+    subprocess.run([sys.executable, script, *map(str, arguments)], check=True)

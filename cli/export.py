@@ -1,0 +1,64 @@
+"""`benchview export`: runs as one Parquet file."""
+
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+from polars.exceptions import PolarsError
+
+from ..analysis.filter import apply_filter, why_empty
+from ..analysis.grading import grade
+from ..display.numbers import plural
+from ..loaders import exported
+from ..schemas.errors import BenchviewError
+from ..schemas.run import Run
+from .messages import warn, warn_of
+from .runs import open_runs
+
+
+def run(arguments: Namespace) -> int:
+    loaded, out = open_runs(arguments.opening), Path(arguments.out)
+    _refuse_to_harm(loaded, out)
+    scope = apply_filter(grade(loaded, arguments.grading), arguments.where)
+    trials, votes = (
+        scope.with_controls().trials.collect(),
+        scope.kept_votes.select(loaded.votes.columns).collect(),
+    )
+    if trials.is_empty() and votes.is_empty():
+        raise BenchviewError(f"nothing to export: {why_empty(scope.unfiltered(), arguments.where)}")
+
+    def among(frame: pl.DataFrame, *kept: pl.LazyFrame) -> pl.DataFrame:
+        ids = pl.concat(each.select("id") for each in kept).collect()
+        return frame.join(ids, "id", "semi", maintain_order="left") if frame.height else frame
+
+    plan = replace(
+        loaded.plan, trials=among(loaded.plan.trials, trials.lazy(), scope.unfinished_trials)
+    )
+    kept = replace(
+        loaded, votes=votes, plan=plan, retired=among(loaded.retired, scope.retired_trials)
+    )
+    try:
+        exported.write_export(out, kept, trials)
+    except (OSError, PolarsError) as error:
+        raise BenchviewError(f"{out}: {getattr(error, 'strerror', None) or error}") from None
+    warn_of(loaded.problems)
+    counts = (
+        plural(len(rows), what) for rows, what in ((trials, "trial"), (votes, "vote")) if len(rows)
+    )
+    warn(f"wrote {' and '.join(counts)} to {out}")
+    return 0
+
+
+def _refuse_to_harm(loaded: Run, out: Path) -> None:
+    """Only an earlier export is replaced, and not one that is being read."""
+    target = out.resolve()
+    datasets = (
+        path
+        for path in loaded.paths
+        if path.is_dir() and any(f.suffix == ".parquet" for f in loaded.files)
+    )
+    if target in loaded.files or any(target.is_relative_to(path) for path in datasets):
+        raise BenchviewError(f"{out}: would change a run that is being exported")
+    if out.exists() and not exported.find(out):
+        raise BenchviewError(f"{out}: exists, and is no export, so it is left alone")

@@ -1,0 +1,104 @@
+"""Plain tables: CSV, TSV, JSON Lines, a JSON array, Parquet, or a folder of Parquet files."""
+
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+from polars.exceptions import PolarsError
+
+from ...schemas.errors import BenchviewError
+from ...schemas.problem import Problem
+from ...schemas.run import Run
+from ...schemas.settings import Opening
+from ...schemas.trials import no_trials
+from .. import exported
+from ..inline import Inline
+from ..jsonl import Progress
+from ..notes import NOTES, notes_beside
+from . import parquet
+from .cells import Cells
+from .columns import is_known, settle
+from .delimited import read_delimited
+from .objects import read_objects
+from .raw import RawTable
+from .trials import to_trials
+from .votes import to_votes
+
+SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", *parquet.SUFFIXES)
+"""Of the files that a folder is searched for. Any file that is named is tried."""
+
+
+def find(path: Path) -> Path | None:
+    if path.is_dir():
+        first = next(parquet.parts_in(path), None)
+        # Exports are runs of their own, not the parts of one.
+        return path if first and not exported.find(first) else None
+    return path if path.is_file() and not path.name.endswith(NOTES) else None
+
+
+def name_of(file: Path) -> str:
+    return file.name if file.is_dir() else file.stem
+
+
+class Reader:
+    """A text file is read again whole when it changes."""
+
+    def __init__(self, path: Path, name: str, opening: Opening) -> None:
+        self._path, self._name, self._opening = path, name, opening
+        self.notes_file = notes_beside(path)
+
+    @property
+    def files(self) -> list[Path]:
+        return [self._path] if not self._path.is_dir() else list(parquet.parts_in(self._path))
+
+    def read(self, progress: Progress) -> Run:
+        try:
+            return self._read(self._table())
+        except PolarsError as error:
+            raise BenchviewError(f"{self._path}: can't be read: {error}") from None
+
+    def _table(self) -> RawTable:
+        path = self._path
+        if not path.is_dir():
+            with path.open("rb") as file:
+                start = file.read(4096).removeprefix(b"\xef\xbb\xbf").lstrip()
+            is_csv = path.suffix.lower() in (".csv", ".tsv")
+            if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+                raise BenchviewError(f"{path}: is a workbook or an archive; save its table as CSV")
+            if "json" in path.suffix.lower() or (start.startswith((b"{", b"[")) and not is_csv):
+                return read_objects(path)
+            if not start.startswith(b"PAR1") and path.suffix.lower() not in parquet.SUFFIXES:
+                return read_delimited(path, partial(is_known, mapping=self._opening.mapping))
+        return parquet.read_parquet(path)
+
+    def _read(self, table: RawTable) -> Run:
+        name, opening, paths = self._name, self._opening, (self._path,)
+        if not table.names:
+            return Run(name, paths, no_trials(), tuple(table.problems), {name: Inline()})
+        is_alone = len(opening.paths) == 1
+        cells, columns = Cells(table), settle(table, opening.mapping, must_map=is_alone)
+        if columns.are_votes:
+            votes, problems = to_votes(cells, columns, name)
+            return Run(
+                name, paths, no_trials(), tuple(problems), {name: Inline()}, votes=votes.collect()
+            )
+
+        def run(own: pl.Expr) -> pl.Expr:
+            """Beside other runs, the table's own could share a name with them."""
+            return (
+                (own if is_alone else f"{name}/" + own).fill_null(name)
+                if "run" in columns.known
+                else pl.lit(name)
+            )
+
+        trials, problems = to_trials(cells, columns, run, name_of(self._path), opening.wants)
+        records = trials.collect()
+        names: list[str] = records["run"].unique().to_list() if "run" in columns.known else []
+        problems += _odd_scores(self._path, records)
+        return Run(name, paths, records, tuple(problems), dict.fromkeys(names or [name], Inline()))
+
+
+def _odd_scores(path: Path, records: pl.DataFrame) -> list[Problem]:
+    highest = records.select(pl.col("score").max()).item() or 0
+    cause = f"scores go up to {highest:g}: --threshold says which are solved, and is 1 by default"
+    return [Problem(path, None, cause)] * (highest > 1)
