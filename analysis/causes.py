@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from ..schemas.trials import TESTS_RAN
 from .scope import CONTROL
 
 CAUSES = ("wrong_answer", "cut_short", "machine", "never_ran")
@@ -30,7 +31,9 @@ def cause() -> pl.Expr:
     """One of the `CAUSES`; null unless the trial is unsolved."""
     outcome, calls, tokens = pl.col("outcome"), pl.col("tool_calls"), pl.col("tokens")
     did_nothing = (pl.coalesce(calls, tokens) == 0) & (tokens.fill_null(0) == 0) & ~CONTROL
-    is_faulty = is_fault(pl.col("complaint")) | is_fault(pl.col("error"))
+    is_faulty = pl.coalesce(
+        ~pl.col(TESTS_RAN), is_fault(pl.col("complaint")) | is_fault(pl.col("error"))
+    )
     return (
         pl.when(outcome.is_in(["solved", "excluded"]))
         .then(None)

@@ -13,7 +13,7 @@ _AMOUNTS = {"cost": "Cost", "seconds": "Time", "tokens": "The token count"}
 
 
 def uneven_tasks(scope: Scope, by: Sequence[str]) -> str:
-    if not _WHO.issuperset(by):
+    if not _WHO.issuperset(by) or scope.everything["user"].count():
         return ""
     met = collect(scope.trials.filter(COUNTED).select(*by, "task").unique())
     groups, tasks = met.select(by).n_unique() if met.height else 0, met["task"].n_unique()

@@ -37,7 +37,7 @@ def verdicts(scope: Scope) -> dict[str, pl.Expr]:
     if not votes:
         has_reference = (human(scope).count() + flag_column(scope, "thumbs").count()) > 0
         return {SCORE: graded} if _holds(scope, has_reference) else {}
-    majority = pl.when(_is_complete(scope)).then(2 * _passes(scope) > len(votes))
+    majority = pl.when(_is_complete(scope)).then(2 * _passes(scope) > _panel_size(scope))
     is_own = (pl.col("score") != majority.cast(pl.Float64)).any()
     return votes | {MAJORITY: majority} | ({SCORE: graded} if _holds(scope, is_own) else {})
 
@@ -62,8 +62,13 @@ def a_row_per_verdict(scope: Scope) -> pl.LazyFrame:
 
     def rows(place: int, name: str, said: pl.Expr) -> pl.LazyFrame:
         value = pl.col("score") if name == SCORE and place >= count else said.cast(pl.Float64)
-        has_peers = pl.when(_is_complete(scope) if 1 < count > place else pl.lit(False))
-        return scope.trials.with_columns(
+        has_peers = pl.when(
+            _is_complete(scope) & (_panel_size(scope) > 1) if place < count else pl.lit(False)
+        )
+        sits = (
+            _sits(scope, JUDGE + name) if place < count else _panel_size(scope) > -(name == SCORE)
+        )
+        return scope.trials.filter(sits).with_columns(
             judge=pl.lit(name),
             _place=place,
             _against=pl.lit(against),
@@ -71,7 +76,7 @@ def a_row_per_verdict(scope: Scope) -> pl.LazyFrame:
             _truth=pl.when(name != against).then(truth),
             _value=value,
             _thumbs=flag_column(scope, "thumbs"),
-            _lead=has_peers.then(value - (_passes(scope) - value) / max(count - 1, 1)),
+            _lead=has_peers.then(value - (_passes(scope) - value) / (_panel_size(scope) - 1)),
             _is_own=pl.lit(name).str.contains(provider, literal=True),
         )
 
@@ -81,7 +86,7 @@ def a_row_per_verdict(scope: Scope) -> pl.LazyFrame:
 
 def split(scope: Scope) -> pl.Expr:
     """How many judges were outvoted on a trial; null where any abstained."""
-    passes, count = _passes(scope), len(judge_columns(scope))
+    passes, count = _passes(scope), _panel_size(scope)
     return pl.when(_is_complete(scope)).then(pl.min_horizontal(passes, count - passes))
 
 
@@ -91,10 +96,23 @@ def _passes(scope: Scope) -> pl.Expr:
     )
 
 
-def _is_complete(scope: Scope) -> pl.Expr:
-    return pl.all_horizontal(
-        pl.lit(True), *(pl.col(name).is_not_null() for name in judge_columns(scope))
+def _sits(scope: Scope, judge: str) -> pl.Expr:
+    """Runs that are open together may have different panels."""
+    runs = collect(
+        scope.everything.lazy().filter(pl.col(judge).is_not_null()).select(pl.col("run").unique())
     )
+    return pl.col("run").is_in(runs["run"].implode())
+
+
+def _panel_size(scope: Scope) -> pl.Expr:
+    return pl.sum_horizontal(
+        pl.lit(0), *(_sits(scope, name).cast(pl.Int32) for name in judge_columns(scope))
+    )
+
+
+def _is_complete(scope: Scope) -> pl.Expr:
+    spoke = (pl.col(name).is_not_null().cast(pl.Int32) for name in judge_columns(scope))
+    return (pl.sum_horizontal(pl.lit(0), *spoke) == _panel_size(scope)) & (_panel_size(scope) > 0)
 
 
 def _holds(scope: Scope, condition: pl.Expr) -> bool:

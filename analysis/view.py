@@ -57,7 +57,7 @@ class View:
     """Why there can be trials and no rows."""
     shows_keys: bool = True
     """False where the grouping shapes the result, whose rows are not the groups."""
-    warning: Callable[[pl.DataFrame], str] | None = None
+    warning: Callable[[pl.DataFrame], str] = lambda frame: ""
     """What a reader must know of this result."""
 
     def __call__(

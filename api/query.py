@@ -43,7 +43,12 @@ class Query:
     @property
     def columns(self) -> frozenset[str] | None:
         """The trial columns that it needs loaded, or None for all."""
-        if self.view.reads is None or self._explains or self.named & _WORKED_OUT:
+        if (
+            self.view.reads is None
+            or self.grading.threshold > 1
+            or self._explains
+            or self.named & _WORKED_OUT
+        ):
             return None
         return frozenset({*ESSENTIAL, *self.view.reads, *self.named})
 
@@ -73,7 +78,7 @@ class Query:
     def warnings(self, scope: Scope, answer: pl.DataFrame) -> list[str]:
         """Why the answer may mislead, whatever its format."""
         columns, said = self.view.columns, list[str]()
-        if self.view.warning and answer.height:
+        if answer.height:
             said.append(self.view.warning(answer))
         if not {"solve_low", "fail_low", "verdict"}.isdisjoint(columns):
             by = [scope.column(name) for name in self.by or self.view.by]

@@ -47,6 +47,13 @@ def duckdb(sql: str) -> list[str]:
     return [sys.executable, "-c", script, f"set enable_progress_bar = false; {sql}"]
 
 
+def rate_and_error(y: str) -> str:
+    """SQL for the ratio of `y` to `x` over clusters, and its standard error."""
+    rate = f"(sum({y}) / sum(x))"
+    spread = f"var_samp({y}) - 2 * {rate} * covar_samp({y}, x) + {rate} * {rate} * var_samp(x)"
+    return f"{rate}, sqrt(({spread}) / count(*)) / avg(x)"
+
+
 def apart(script: str, *arguments: object) -> None:
     """Runs a step that takes much memory, which would count as the peak of every later child."""
     subprocess.run([sys.executable, script, *map(str, arguments)], check=True)

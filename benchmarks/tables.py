@@ -5,34 +5,36 @@ import math
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from processes import BENCHVIEW, apart, duckdb, measure
+from processes import BENCHVIEW, apart, duckdb, measure, rate_and_error
 
 WRITER = str(Path(__file__).with_name("large_tables.py"))
-SE = "sqrt((var_samp({y}) - 2 * sum({y}) / sum(x) * covar_samp({y}, x) + pow(sum({y}) / sum(x), 2) * var_samp(x)) / count(*)) / avg(x)"
 JUDGED = f"""
 with trials as materialized (
-    select *, opted_out or harness_error or judge_0 is null or judge_1 is null or judge_2 is null as excluded,
-        judge_0::int + judge_1::int + judge_2::int >= 2 as solved
+    select *, judge_0::int + judge_1::int + judge_2::int >= 2 as solved,
+        opted_out or harness_error or solved is null as excluded
     from '{{path}}'
 ), users as (
     select model, sum(solved::int) as y, sum(undone::int) as u, count(*) as x
     from trials where not excluded group by model, user_id
 ), rates as (
-    select model, sum(y) / sum(x) as rate, {SE.format(y="y")} as se, sum(u) / sum(x), {SE.format(y="u")}
-    from users group by model
+    select model, {rate_and_error("y")}, {rate_and_error("u")} from users group by model
 ), totals as (
-    select model, count(*), count(distinct request_id), sum(excluded::int), sum(cost_usd), avg(cost_usd),
-        median(latency_ms), avg(latency_ms)
+    select model, count(*), count(distinct request_id), sum(excluded::int),
+        sum(cost_usd), avg(cost_usd), median(latency_ms), avg(latency_ms)
     from trials group by model
 )
 select * from rates join totals using (model)
 """
 WAREHOUSE = f"""
-with trials as not materialized (from read_parquet('{{path}}/*/*.parquet') where {{where}}),
-tasks as (select config, avg(score) as y, 1 as x, min(score) as always from trials group by config, task),
-rates as (select config, avg(y), {SE.format(y="y")}, avg(always), count(*) from tasks group by config),
-totals as (
-    select config, count(*), sum(tokens), sum(cost), median(seconds), avg(seconds) from trials group by config
+with trials as not materialized (
+    from read_parquet('{{path}}/*/*.parquet') where {{where}}
+), tasks as (
+    select config, avg(score) as y, 1 as x, min(score) as always from trials group by config, task
+), rates as (
+    select config, {rate_and_error("y")}, avg(always), count(*) from tasks group by config
+), totals as (
+    select config, count(*), sum(tokens), sum(cost), median(seconds), avg(seconds)
+    from trials group by config
 )
 select * from rates join totals using (config)
 """

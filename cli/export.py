@@ -60,5 +60,7 @@ def _refuse_to_harm(loaded: Run, out: Path) -> None:
     )
     if target in loaded.files or any(target.is_relative_to(path) for path in datasets):
         raise BenchviewError(f"{out}: would change a run that is being exported")
+    if out.suffix.lower() in (".csv", ".tsv", ".json", ".jsonl"):
+        raise BenchviewError(f"{out}: an export is Parquet; for text, use 'report --view trials'")
     if out.exists() and not exported.find(out):
         raise BenchviewError(f"{out}: exists, and is no export, so it is left alone")

@@ -15,7 +15,7 @@ from ..schemas.evidence import LOCATOR
 from ..schemas.plan import Plan
 from ..schemas.run import Run
 from ..schemas.settings import Opening
-from ..schemas.trials import DERIVED, UNGRADED_FAILS, conform, no_trials
+from ..schemas.trials import DERIVED, TESTS_RAN, UNGRADED_FAILS, conform, no_trials
 from ..schemas.values import as_dict, as_int, as_list, as_text
 from .atomic import replacing
 from .inline import Inline
@@ -27,7 +27,7 @@ VERSION = 1
 MAX_ATTACHED_BYTES = 48 * 2**20
 """Parquet readers refuse a footer of over 100 MB."""
 _KEY = "benchview"
-_PUBLIC = {LOCATOR: "transcript", UNGRADED_FAILS: "ungraded_fails"}
+_PUBLIC = {LOCATOR: "transcript", UNGRADED_FAILS: "ungraded_fails", TESTS_RAN: "tests_ran"}
 
 
 def write_export(file: Path, run: Run, trials: pl.DataFrame) -> None:
@@ -99,8 +99,10 @@ class Reader:
         if about.get("rows") == "votes":
             records, votes = no_trials(), rows.collect()
         else:
-            rows = rows.drop(DERIVED, strict=False).rename({v: k for k, v in _PUBLIC.items()})
-            wanted = filter(self._opening.wants, rows.collect_schema())
+            rows = rows.drop(DERIVED, strict=False).rename(
+                {v: k for k, v in _PUBLIC.items()}, strict=False
+            )
+            wanted = [n for n in rows.collect_schema() if n == "checks" or self._opening.wants(n)]
             records = conform(rows.select(wanted)).collect()
         frames = (each for each in (records, retired, votes, plan) if each.height)
         names: list[str] = [name for each in frames for name in each["run"].unique()]

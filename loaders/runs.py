@@ -15,7 +15,7 @@ from ..schemas.errors import BenchviewError
 from ..schemas.plan import Plan
 from ..schemas.run import Run
 from ..schemas.settings import Opening
-from . import exported, notionbench, tables
+from . import exported, harbor, inspect, notionbench, swebench, tables
 from .jsonl import Progress
 from .notes import read_notes
 from .paths import existing
@@ -48,7 +48,7 @@ class Format(Protocol):
     def Reader(self) -> Callable[[Path, str, Opening], Reader]: ...
 
 
-FORMATS: tuple[Format, ...] = (notionbench, exported, tables)
+FORMATS: tuple[Format, ...] = (notionbench, harbor, swebench, inspect, exported, tables)
 _LONG_AGO = datetime.fromtimestamp(0, UTC)
 
 
@@ -169,7 +169,9 @@ def runs_near(path: Path) -> list[Source]:
         path = existing(path).resolve()
         if not _recognise(path):
             return _runs_in(path)
-        return _runs_in((path if path.is_dir() else path.parent).parent)
+        is_own_folder = path.is_dir() or path.name != notionbench.RESULTS
+        inner = _runs_in(path) if path.is_dir() and not notionbench.find(path) else []
+        return inner or _runs_in(path.parent if is_own_folder else path.parent.parent)
     except OSError as error:
         raise BenchviewError(f"{error.filename}: {error.strerror}") from None
 
@@ -186,9 +188,8 @@ def locate(path: Path) -> Source:
             return Source(notionbench, path.resolve() / notionbench.RESULTS)
     except OSError as error:
         raise BenchviewError(f"{error.filename or path}: {error.strerror}") from None
-    raise BenchviewError(
-        f"{path}: no run here, nor one level down (looked for {notionbench.RESULTS} and tables)"
-    )
+    kinds = f"{notionbench.RESULTS}, Harbor, Inspect, SWE-bench and tables"
+    raise BenchviewError(f"{path}: no run here, nor one level down (looked for {kinds})")
 
 
 def _recognise(path: Path) -> Source | None:
@@ -207,7 +208,7 @@ def _runs_in(folder: Path) -> list[Source]:
     ]
     groups = (
         (child for child in children if child.is_dir()),
-        (child for child in children if child.suffix.lower() in tables.SUFFIXES),
+        (child for child in children if child.suffix.lower() in (*tables.SUFFIXES, ".eval")),
     )
     found = ({source for child in group if (source := _recognise(child))} for group in groups)
     return [

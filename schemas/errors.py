@@ -34,9 +34,14 @@ def resolve_name(kind: str, name: str, known: Iterable[str]) -> str:
     names = list(known)
     if name in names:
         return name
-    if same := [candidate for candidate in names if candidate.lower() == name.lower()]:
+    if same := [candidate for candidate in names if _folded(candidate) == _folded(name)]:
         return same[0]
     guess = nearest(name, names)
     listed = ", ".join(names[:_MOST_LISTED]) + ", …" * (len(names) > _MOST_LISTED)
     hint = f"did you mean '{guess}'?" if guess else f"choose from {listed}"
     raise BenchviewError(f"unknown {kind} '{name[:100]}': {hint}")
+
+
+def _folded(name: str) -> str:
+    """A table's "Prompt Version" is the column Prompt_Version."""
+    return name.lower().replace(" ", "_")

@@ -47,7 +47,7 @@ class Plan:
     def __add__(self, other: "Plan") -> "Plan":
         frames = [each.trials for each in (self, other) if not each.trials.is_empty()]
         return Plan(
-            pl.concat(frames) if frames else pl.DataFrame(),
+            pl.concat(frames, how="diagonal_relaxed") if frames else pl.DataFrame(),
             max(filter(None, (self.timeout_seconds, other.timeout_seconds)), default=None),
             max(filter(None, (self.updated_at, other.updated_at)), default=None),
             self.is_halted or other.is_halted,

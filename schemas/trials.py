@@ -65,12 +65,18 @@ EVIDENCE: dict[str, pl.DataType] = {
 }
 """What the verifier said, in its order."""
 
+FAILED_TRIALS_CHECKS = "(checks of trials that score under 1)"
+"""What a view can ask to have loaded, in place of all `checks`."""
+
 RETIREMENT: dict[str, pl.DataType] = {"retired_reason": pl.String(), "retired_at": UTC_TIME}
 """What a retired trial has besides."""
 
 UNGRADED_FAILS = "_ungraded_fails"
 """Whether the trial's producer counts a missing verdict as a failure."""
 
+TESTS_RAN = "_tests_ran"
+"""False if a fault of the machine kept the verifier from judging the work, and true if nothing
+did, whatever it printed. Null where the format doesn't say."""
 JUDGE = "judge_"
 """Starts the name of a column of one judge's verdicts."""
 JUDGED = ("undone", "human", "thumbs", "provider")
@@ -85,11 +91,12 @@ LOADED: dict[str, pl.DataType] = {
     **{name: dtype for name, (dtype, _) in COLUMNS.items() if name not in DERIVED},
     **EVIDENCE,
     UNGRADED_FAILS: pl.Boolean(),
+    TESTS_RAN: pl.Boolean(),
     LOCATOR: pl.String(),
 }
 
 
-_OTHER_NAMES = ("check", "pattern", "tool", "action", "transcript", "ungraded_fails")
+_OTHER_NAMES = ("check", "pattern", "tool", "action", "transcript", "ungraded_fails", "tests_ran")
 """Those of views and exports."""
 Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
 

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import benchview
+from benchview.cli.main import main
 from support import write_run
 
 settings.register_profile(
@@ -41,3 +42,14 @@ def load(tmp_path):
     """Loads rows as a run named `run`."""
     numbers = count()
     return lambda rows: benchview.load(write_run(tmp_path / str(next(numbers)) / "run", rows))
+
+
+@pytest.fixture
+def run(capsys):
+    """Runs the command, and gives its exit code, stdout and stderr."""
+
+    def run(*words):
+        code = main([str(word) for word in words])
+        return (code, *capsys.readouterr())
+
+    return run

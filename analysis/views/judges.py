@@ -1,7 +1,7 @@
 import polars as pl
 
 from ...schemas.units import Unit
-from ..judges import SAID, TRUTH, a_row_per_verdict, split
+from ..judges import MAJORITY, SAID, SCORE, TRUTH, a_row_per_verdict, split
 from ..scope import COUNTED, Scope
 from ..statistics import quotient
 from ..view import Request, View
@@ -42,6 +42,14 @@ def _outscores(value: pl.Expr, is_up: pl.Expr) -> pl.Expr:
     return quotient(value.filter(is_known).rank().filter(ups).sum() - up * (up + 1) / 2, up * down)
 
 
+def _split_panel(frame: pl.DataFrame) -> str:
+    panel = frame.filter(pl.col("against") == MAJORITY, pl.col("judge") != SCORE)[
+        "judge"
+    ].n_unique()
+    is_even = panel > 0 and panel % 2 == 0
+    return "An even split counts as a failure, so agreement favours the stricter judge." * is_even
+
+
 JUDGES = View(
     "judges",
     "how far each judge agrees with people, and how it leans",
@@ -59,6 +67,7 @@ JUDGES = View(
     order=None,
     rows=a_row_per_verdict,
     always_by="judge",
+    warning=_split_panel,
     brief=("votes", "pass_rate", "agreement", "kappa", "false_pass", "false_fail"),
     why_empty="these trials have no judge columns, human verdicts or thumbs",
 )

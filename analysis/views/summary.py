@@ -1,6 +1,6 @@
 import polars as pl
 
-from ...schemas.trials import TOKEN_COLUMNS
+from ...schemas.trials import FAILED_TRIALS_CHECKS, TOKEN_COLUMNS
 from ...schemas.units import Unit
 from .. import rates
 from ..scope import SOLVED
@@ -61,7 +61,15 @@ SUMMARY = View(
         **dict.fromkeys(("undo_rate", "undo_low", "undo_high"), Unit.RATE),
     },
     query=_query,
-    reads=("checks", "cost", "seconds", "tool_calls", "tool_errors", "undone", *TOKEN_COLUMNS),
+    reads=(
+        FAILED_TRIALS_CHECKS,
+        "cost",
+        "seconds",
+        "tool_calls",
+        "tool_errors",
+        "undone",
+        *TOKEN_COLUMNS,
+    ),
     brief=(
         "trials",
         "solve_rate",

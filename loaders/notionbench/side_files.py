@@ -15,6 +15,7 @@ from ...schemas.problem import Problem
 from ...schemas.trials import UTC_TIME, conform
 from ...schemas.values import Event, as_dict, as_int, as_list, as_number, as_text, as_time
 from ..json_record import BadRecord, NotJson, parse_quickly
+from ..rows import MAX_PLANNED
 from ..stamp import Stamp, stamp
 from .identity import Described, identity
 from .retired import Redo
@@ -27,7 +28,6 @@ SPEC, RUN_STATE, ALERTS, RATE_WINDOW = (
 )
 SIDE_FILES = (SPEC, RUN_STATE, ALERTS, RATE_WINDOW)
 MAX_SIDE_FILE_BYTES = 64 * 2**20
-MAX_PLANNED = 5_000_000
 
 _STATES = {"running": "running", "failed": "abandoned", "done": "missing"}
 _KEY = {**dict.fromkeys(("taskId", "configId", "docsCondition"), pl.String), "trial": pl.Int64}

@@ -17,7 +17,7 @@ from ..jsonl import Progress
 from ..notes import NOTES, notes_beside
 from . import parquet
 from .cells import Cells
-from .columns import is_known, settle
+from .columns import Columns, folded, is_known, settle
 from .delimited import read_delimited
 from .objects import read_objects
 from .raw import RawTable
@@ -94,7 +94,7 @@ class Reader:
         trials, problems = to_trials(cells, columns, run, name_of(self._path), opening.wants)
         records = trials.collect()
         names: list[str] = records["run"].unique().to_list() if "run" in columns.known else []
-        problems += _odd_scores(self._path, records)
+        problems += _odd_scores(self._path, records) + _pooled(table, cells, columns)
         return Run(name, paths, records, tuple(problems), dict.fromkeys(names or [name], Inline()))
 
 
@@ -102,3 +102,14 @@ def _odd_scores(path: Path, records: pl.DataFrame) -> list[Problem]:
     highest = records.select(pl.col("score").max()).item() or 0
     cause = f"scores go up to {highest:g}: --threshold says which are solved, and is 1 by default"
     return [Problem(path, None, cause)] * (highest > 1)
+
+
+def _pooled(table: RawTable, cells: Cells, columns: Columns) -> list[Problem]:
+    config, model = (columns.known.get(name) for name in ("config", "model"))
+    if not config or not model or folded(config.name) != "agent":
+        return []
+    pairs = (
+        table.rows.select(agent=cells.text(config), model=cells.text(model)).drop_nulls().unique()
+    )
+    cause = f"one {config.name} has several models, which are pooled: try --map config={model.name}"
+    return [Problem(table.file, None, cause)] * pairs.collect()["agent"].is_duplicated().any()

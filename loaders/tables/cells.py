@@ -31,7 +31,7 @@ class Cells:
         self._faults: list[_Fault] = []
 
     def text(self, field: Field, *, needed: bool = False) -> pl.Expr:
-        text = flat(field).cells.cast(pl.String)
+        text = (field if field.dtype.is_integer() else flat(field)).cells.cast(pl.String)
         text = text if self.table.is_typed else text.str.strip_chars()
         text = pl.when(text != "").then(text)
         if needed:
@@ -118,7 +118,7 @@ class Cells:
         sample = self.table.rows.filter(~spellings.is_blank(text)).head(_SAMPLED_ROWS)
         return (
             field.dtype == pl.Boolean
-            or sample.select(is_verdict.mean().fill_null(1) > 0.5).collect().item()
+            or sample.select(is_verdict.mean().fill_null(0) > 0.5).collect().item()
         )
 
     def refuse(self, field: Field, is_met: pl.Expr, why: str) -> None:

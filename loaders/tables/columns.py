@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from ...schemas.errors import BenchviewError, nearest, resolve_name
+from ...schemas.problem import Problem
 from ...schemas.trials import TOKEN_PARTS
 from .raw import Field, RawTable, flat
 
@@ -25,6 +26,8 @@ TRIAL_NAMES = {
     "tokens": "total_tokens",
     "diagnostics": "complaint",
     **dict.fromkeys((*_PLAIN.split(), *TOKEN_PARTS, "started_at", "finished_at"), ""),
+    "input_tokens": "prompt_tokens",
+    "output_tokens": "completion_tokens",
     **dict.fromkeys(("opted_out", "harness_error", "undone", "human", "provider", "thumbs"), ""),
 }
 VOTE_NAMES = {
@@ -89,6 +92,8 @@ def settle(table: RawTable, mapping: Mapping[str, str], *, must_map: bool) -> Co
         elif must_map:
             guess = nearest(source, table.names)
             raise _unsettled(table, f"no column '{source}'", name, guess or "COLUMN")
+        else:
+            table.problems.append(Problem(table.file, None, f"has no column '{source}' to --map"))
     taken = {field.name for field in given.values() if field}
     free = [field for field in fields if field.name not in taken]
     has = {
@@ -138,7 +143,7 @@ def _with_families(known: dict[str, Field], rest: Sequence[Field]) -> Columns:
         match = _FAMILY.fullmatch(field.name)
         is_judge = match and (match[1] or match[2]).lower() == "judge"
         family = columns.judges if is_judge else columns.checks
-        if match and (name := match[3].strip().lower()) not in family:
+        if match and (name := match[3].strip().lower()) not in (*family, "majority", "score"):
             family[name] = field
         else:
             columns.others.append(field)

@@ -50,6 +50,10 @@ def _document(file: Path) -> list[Any] | None:
         value = parse_quickly(file.read_bytes())
     except (NotJson, BadRecord) as error:
         raise BenchviewError(f"{file}: {error}") from None
+    if isinstance(value, dict) and all("0" in as_dict(each) for each in as_dict(value).values()):
+        raise BenchviewError(
+            f"{file}: holds columns, not rows; in pandas, save with orient='records'"
+        )
     lists = [each for each in map(as_list, as_dict(value).values()) if each and as_dict(each[0])]
     return as_list(value) if isinstance(value, list) else lists[0] if len(lists) == 1 else [value]
 

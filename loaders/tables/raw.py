@@ -69,7 +69,9 @@ def refuse_if_large(file: Path) -> None:
 def flat(column: Field) -> Field:
     """As text, a flag, a number or a time. What is nested becomes JSON."""
     cells, dtype = column.cells, column.dtype
-    if dtype.is_nested():
+    if dtype.is_nested() and "Binary" in repr(dtype):  # An image, say, which JSON can't hold.
+        cells, dtype = pl.when(cells.is_not_null()).then(pl.lit("[binary]")), pl.String()
+    elif dtype.is_nested():
         text = pl.struct(cells.alias("v")).struct.json_encode()
         cells = pl.when(cells.is_not_null()).then(text.str.slice(5).str.head(-1))
         dtype = pl.String()

@@ -10,6 +10,7 @@ from ...schemas.errors import BenchviewError
 from ...schemas.evidence import LOCATOR
 from ...schemas.problem import Problem
 from ...schemas.trials import (
+    FAILED_TRIALS_CHECKS,
     JUDGE,
     JUDGED,
     TOKEN_PARTS,
@@ -21,7 +22,7 @@ from ...schemas.trials import (
 from ..added_fields import MAX_ADDED_FIELDS
 from ..json_shape import value_pattern
 from .cells import Cells
-from .columns import Columns, folded
+from .columns import Columns
 from .raw import LINE, Field
 
 Wants = Callable[[str], bool]
@@ -63,7 +64,7 @@ def to_trials(
         **added(cells, others, wants),
         UNGRADED_FAILS: pl.lit(False),
     }
-    if checks and wants("checks"):
+    if checks and (wants("checks") or wants(FAILED_TRIALS_CHECKS)):
         each = (pl.struct(check=pl.lit(n), score=cells.score(field)) for n, field in checks.items())
         values["checks"] = pl.concat_list(each).list.filter(
             pl.element().struct["score"].is_not_null()
@@ -112,10 +113,12 @@ def _outcome(
 ) -> dict[str, pl.Expr]:
     """The `score`, the `exclusion`, and each judge's verdict."""
     has_score = "score" in known
-    votes = {
-        JUDGE + re.sub(r"\W", "_", name): cells.flag(field, needed=not has_score)
-        for name, field in judges.items()
-    }
+    votes: dict[str, pl.Expr] = {}
+    for name, field in judges.items():
+        column = JUDGE + re.sub(r"\W", "_", name)
+        while column in votes:
+            column += "_"
+        votes[column] = cells.flag(field, needed=not has_score)
     reasons = {
         name: cells.flag(known[name], needed=True)
         for name in ("opted_out", "harness_error")
@@ -123,9 +126,9 @@ def _outcome(
     }
     if has_score:
         score = cells.score(known["score"], needed=True)
-    elif votes:
-        reasons[_ABSTAINED] = pl.any_horizontal(vote.is_null() for vote in votes.values())
-        passes = pl.sum_horizontal(vote.cast(pl.UInt16) for vote in votes.values())
+    elif votes or not cells.has_any(cells.table.fields[0]):
+        reasons[_ABSTAINED] = pl.any_horizontal(False, *(vote.is_null() for vote in votes.values()))
+        passes = pl.sum_horizontal(0, *(vote.cast(pl.UInt16) for vote in votes.values()))
         score = pl.when(~reasons[_ABSTAINED]).then(2 * passes > len(votes))
     else:
         raise BenchviewError(
@@ -140,7 +143,9 @@ def _outcome(
 
 def _readers(cells: Cells, known: dict[str, Field]) -> dict[str, Callable[[], pl.Expr]]:
     def seconds(field: Field) -> pl.Expr:
-        is_milli = folded(field.name).endswith(("ms", "millis", "milliseconds"))
+        is_milli = re.search(
+            r"(Ms|(?i:([\W_]|latency|duration|^)ms|millis|milliseconds))\W*$", field.name
+        )
         return cells.amount(field, is_time=True) / (1000 if is_milli else 1)
 
     def diagnostics(field: Field) -> pl.Expr:

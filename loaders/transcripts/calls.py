@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from contextlib import suppress
 from typing import Any
 
 import orjson
@@ -9,9 +10,11 @@ import orjson
 from ...schemas import shell
 from ...schemas.transcript import Action, Kind, Result, Step, as_plain_text
 from ...schemas.values import as_dict, as_list
+from ..json_record import BadRecord, NotJson, parse_json
 
 _TOOLS = {
-    Action.SHELL: "bash shell sh terminal commandexecution execcommand executebash runcommand",
+    Action.SHELL: "bash bashcommand exec shell sh terminal "
+    "commandexecution execcommand executebash runcommand",
     Action.READ: "read readfile view openfile",
     Action.EDIT: "edit multiedit write writefile notebookedit patch applypatch filechange",
     Action.SEARCH: "grep search codesearch searchfiles",
@@ -24,6 +27,7 @@ _ACTIONS = {tool: action for action, tools in _TOOLS.items() for tool in tools.s
 _TELLING = (
     "command",
     "cmd",
+    "keystrokes",
     "pattern",
     "query",
     "url",
@@ -60,6 +64,14 @@ def call(tool: str, arguments: Any, seconds: float | None) -> Step:
     return Step(
         kind, tool or "?", text, seconds, 0, action, fields, told_by, result=Result.UNFINISHED
     )
+
+
+def parsed_arguments(arguments: Any) -> Any:
+    """They are JSON inside a string, which a model may have got wrong."""
+    if isinstance(arguments, str):
+        with suppress(NotJson, BadRecord):
+            return parse_json(arguments.encode())
+    return arguments
 
 
 def _as_words(value: Any) -> str:

@@ -1,13 +1,10 @@
 """Chat messages in the style of OpenAI's API."""
 
 from collections import defaultdict
-from contextlib import suppress
-from typing import Any
 
 from ...schemas.transcript import Kind, Result, Step, Usage
 from ...schemas.values import Event, as_count, as_dict, as_list, as_text, content_text
-from ..json_record import BadRecord, NotJson, parse_json
-from .calls import call
+from .calls import call, parsed_arguments
 from .dialect import Dialect
 
 _ROLES = ("system", "developer", "user", "assistant", "tool", "function")
@@ -53,7 +50,7 @@ class Chat(Dialect):
         for request in map(as_dict, as_list(message.get("tool_calls")) or legacy):
             function = as_dict(request.get("function")) or request
             step = call(
-                as_text(function.get("name")), _arguments(function.get("arguments")), seconds
+                as_text(function.get("name")), parsed_arguments(function.get("arguments")), seconds
             )
             self.steps.append(step)
             made.append((as_text(request.get("id")), step))
@@ -71,21 +68,18 @@ class Chat(Dialect):
         return None
 
     def _add_usage(self, usage: Event) -> None:
-        if "prompt_tokens" in usage:
-            cached = as_count(as_dict(usage.get("prompt_tokens_details")).get("cached_tokens"))
-            fresh = max(as_count(usage["prompt_tokens"]) - cached, 0)
-            used = Usage(fresh, cached, 0, as_count(usage.get("completion_tokens")))
+        if used := usage_of(usage):
             self.transcript.usage = (self.transcript.usage or Usage()) + used
+
+
+def usage_of(usage: Event) -> Usage | None:
+    if "prompt_tokens" not in usage:
+        return None
+    cached = as_count(as_dict(usage.get("prompt_tokens_details")).get("cached_tokens"))
+    fresh = max(as_count(usage["prompt_tokens"]) - cached, 0)
+    return Usage(fresh, cached, 0, as_count(usage.get("completion_tokens")))
 
 
 def _messages(event: Event) -> list[Event]:
     listed = next((event[key] for key in _LISTS if isinstance(event.get(key), list)), [event])
     return [as_dict(message) for message in listed]
-
-
-def _arguments(arguments: Any) -> Any:
-    """They are JSON inside a string, which a model may have got wrong."""
-    if isinstance(arguments, str):
-        with suppress(NotJson, BadRecord):
-            return parse_json(arguments.encode())
-    return arguments

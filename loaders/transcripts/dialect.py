@@ -15,8 +15,10 @@ class Dialect:
 
     def __init__(self) -> None:
         self.transcript = Transcript(self.NAME, signals_errors=self.SIGNALS_ERRORS)
-        self.steps = self.transcript.steps
+        self.steps: list[Step] = self.transcript.steps
         self.unknown_events = Counter[str]()
+        self.continued_in = ""
+        """The file beside this one that goes on with it."""
 
     @staticmethod
     def recognises(event: Event) -> bool:

@@ -8,14 +8,26 @@ from typing import Any
 
 from ...schemas.transcript import Missing, Transcript
 from ...schemas.values import Event, as_dict, as_list, as_number, as_text
+from ..inside import inside
+from .atif import Atif
 from .chat import Chat
 from .claude_code import ClaudeCode
 from .codex import Codex
 from .dialect import Dialect
+from .inspect_sample import InspectSample
+from .mini_swe_agent import MiniSweAgent
 from .opencode import OpenCode
 from .stream import Record, read_records, records_of
 
-DIALECTS: tuple[type[Dialect], ...] = (Codex, OpenCode, ClaudeCode, Chat)
+DIALECTS: tuple[type[Dialect], ...] = (
+    Codex,
+    OpenCode,
+    ClaudeCode,
+    Atif,
+    InspectSample,
+    MiniSweAgent,
+    Chat,
+)
 MAX_TRANSCRIPT_BYTES = 512 * 2**20
 _LINES_SNIFFED = 200
 
@@ -24,7 +36,7 @@ def read_transcript(path: Path) -> Transcript | Missing:
     try:
         if path.stat().st_size > MAX_TRANSCRIPT_BYTES:
             return Missing(f"{path.name} is larger than {MAX_TRANSCRIPT_BYTES >> 20} MiB")
-        return _read(read_records(path))
+        return _read(read_records(path), path)
     except OSError as error:
         return Missing(f"{path.name} can't be read: {error.strerror}")
     except RecursionError:
@@ -55,7 +67,7 @@ def _dialect_of(record: Record) -> type[Dialect] | None:
     return next((dialect for dialect in DIALECTS if dialect.recognises(event)), None)
 
 
-def _read(records: Iterator[Record]) -> Transcript:
+def _read(records: Iterator[Record], path: Path | None = None) -> Transcript:
     # Any line may be the first to give the dialect away: stderr is often merged in.
     held: list[Record] = []
     dialect = Dialect()
@@ -67,7 +79,8 @@ def _read(records: Iterator[Record]) -> Transcript:
     stray: list[int] = []
     meta: dict[str, Event] = {}
     runs = groupby(
-        chain(held, records), lambda record: (record.stream, isinstance(record.value, str))
+        chain(held, records, _continuations(dialect, path)),
+        lambda record: (record.stream, isinstance(record.value, str)),
     )
     for (stream, is_text), run in runs:
         if is_text:
@@ -81,6 +94,18 @@ def _read(records: Iterator[Record]) -> Transcript:
     dialect.close()
     _add_notes(dialect, stray, meta)
     return dialect.transcript
+
+
+def _continuations(dialect: Dialect, path: Path | None) -> Iterator[Record]:
+    """Asked for once the records before them have been read. Each file is read once at most."""
+    seen = {path and path.resolve()}
+    while path and (name := dialect.continued_in):
+        dialect.continued_in, file = "", inside(path.parent, name)
+        if isinstance(file, Missing):
+            dialect.transcript.notes.append(f"It goes on in another file, but {file.reason}.")
+        elif file not in seen and file.is_file() and file.stat().st_size <= MAX_TRANSCRIPT_BYTES:
+            seen.add(file)
+            yield from read_records(file)
 
 
 def _keep_text(dialect: Dialect, stream: str, run: Iterable[Record]) -> list[int]:

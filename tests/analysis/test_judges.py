@@ -201,3 +201,16 @@ def test_scores_are_calibrated_against_votes_and_filters_reach_them(table):
     ]
     assert keyed(run, "ratings", where="judge=k config=p,q")["p"]["comparisons"] == 1
     assert keyed(run)["p"]["trials"] == 3
+
+
+def test_runs_may_have_different_panels(table):
+    runs = (table(f"judge_a,judge_b,judge_{name}\n1,1,0\n", f"{name}.csv") for name in "cd")
+    run = benchview.load(*runs)
+    assert [(j["votes"], j["abstained"]) for j in records(run, "judges")] == [
+        (2, 0),
+        (2, 0),
+        (1, 0),
+        (1, 0),
+        (2, 0),
+    ]
+    assert len(records(run, "disagreements")) == 2

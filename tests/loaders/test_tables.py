@@ -132,6 +132,35 @@ def test_a_column_of_ambiguous_numbers_follows_the_others(table):
         assert trials(table(f"score;seconds\n{text}\n"), "seconds") == [{"seconds": seconds}]
 
 
+def test_what_pandas_writes_is_read_or_named(table):
+    run = table(
+        "score,agent,model,messages\n1,a,m,\"[{'role': 'user', 'content': 'hi'}]\"\n1,a,n,\n"
+    )
+    assert benchview.search(run, "hi")["excerpt"].to_list() == ["hi"]
+    assert "--map config=model" in run.problems[0].cause
+    with pytest.raises(benchview.BenchviewError, match="orient"):
+        table('{"score": {"0": 1}}', "t.json")
+
+
+def test_rows_are_not_mistaken_for_a_header_or_a_total(table):
+    assert table("question,answer,score\nq1,a,1\nq2,left,correct\nq3,b,0\n").records.height == 3
+    assert table("task,config,score,error\nsum,c,0,\nmean,c,0,\n").records.height == 2
+    assert "look like rows" in table('task,score\n"a,1\nb,0\nc",1\n').problems[0].cause
+    assert table("task,score\n" + 't","1,x\n' * 20_000 + "a,1\n").records.height == 1
+
+
+def test_columns_are_not_mistaken_for_judges_or_milliseconds(table, tmp_path):
+    text = "judge_a.1,judge_a_1,judge_b,judge_notes,judge_majority,items\n1,1,0,,0,3\n"
+    assert trials(table(text, map={"seconds": "items"}), "score", "seconds") == [
+        {"score": 1, "seconds": 3}
+    ]
+    frame = pl.DataFrame(
+        {"task": pl.Series([2**63], dtype=pl.UInt64), "score": 1, "image": {"bytes": b"x"}}
+    )
+    frame.write_parquet(tmp_path / "t.parquet")
+    assert trials(benchview.load(tmp_path / "t.parquet"), "task") == [{"task": str(2**63)}]
+
+
 def test_rows_are_never_merged(table):
     assert [t["trial"] for t in trials(table("task,score\na,1\nb,1\na,0\n"), "trial")] == [1, 1, 2]
     assert len({t["id"] for t in trials(table("task,epoch,score\na,1,1\na,1,0\n"), "id")}) == 2

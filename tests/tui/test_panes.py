@@ -12,7 +12,9 @@ SIZES = [(80, 24), (160, 48)]
 @pytest.mark.parametrize("size", SIZES)
 async def test_each_pane_shows_the_real_runs_figures(real_path, size):
     async with dashboard(real_path, size=size) as user:
-        assert "20260801-123827  890 trials · 38 tasks · 8 configs · $338.65" in user.lines[0]
+        assert re.search(
+            r"20260801-123827  890 trials ·( 38 tasks · 8 configs ·)? \$338.65", user.lines[0]
+        )
         assert re.search(r"Opus 5 +99\.1%.*├.*●.*97\.4%.*\$0\.58.*1m26s", user.cursor)
         assert re.search(r"canary.*✗●✗.*13/23", user.line("canary"))
         await user.press("2")

@@ -62,8 +62,8 @@ class ComparePane(Pane):
         ]
 
     def load(self, data: Data, group: str = ASKED) -> None:
-        if not self.data and len(data.run.evidence) > 1:
-            self.by, self._baseline = ["run"], next(iter(data.run.evidence))
+        if not self.data and len(data.run.evidence) > 1 and len(runs := _repeats(data)) > 1:
+            self.by, self._baseline = ["run"], runs[0]
         super().load(data, group)
 
     async def action_baseline(self) -> None:
@@ -126,7 +126,7 @@ class ComparePane(Pane):
             ),
             make.figure("tasks", "tasks", 4, "muted"),
         ]
-        warning = COMPARE.warning(frame) if COMPARE.warning else ""
+        warning = COMPARE.warning(frame)
         note = f"{'* ' * frame['too_few'].any()}{warning} {uneven_configs(data.scope, self.by)}"
         return self._sheet(groups, columns, note.strip())
 
@@ -185,6 +185,13 @@ class ComparePane(Pane):
         return with_cells(
             replace(sheet, note=note), names, cells, _cell, ["difference"], 7, 9, "right", 2
         )
+
+
+def _repeats(data: Data) -> list[str]:
+    """The runs that share a config with another, in the order that they were opened."""
+    met = data.whole.everything.select("run", "config").unique()
+    sharing = set(met.filter(pl.col("config").is_duplicated())["run"])
+    return [name for name in data.run.evidence if name in sharing]
 
 
 def _named(names: dict[str, Name]) -> Column:

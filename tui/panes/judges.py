@@ -85,7 +85,9 @@ def _judges(data: Data) -> Sheet | Empty:
         return TrialListPage(f"judged by {name}", [said[name].is_not_null()])
 
     whom = "people" if against == "human" else "the majority, as no person has judged"
-    return groups.sheet(columns, facts, subtitle=f"against {whom}", open=open_trials)
+    return groups.sheet(
+        columns, facts, subtitle=f"against {whom}", open=open_trials, note=JUDGES.warning(frame)
+    )
 
 
 def _queue(data: Data) -> Sheet | Empty:

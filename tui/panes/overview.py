@@ -94,6 +94,10 @@ class OverviewPane(Pane):
             ),
             *make.names(groups.keys),
             make.figure("solve_rate", "solved", roles="bold"),
+            *[make.figure("mean_score", "score")]
+            * frame.select(
+                (pl.col("mean_score") - pl.col("solve_rate")).abs().gt(1e-9).any()
+            ).item(),
             make.fraction("solved", "counted", "trials", 2),
             *(
                 make.figure(name, name, roles="warn")

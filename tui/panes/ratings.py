@@ -63,7 +63,7 @@ def _ratings(data: Data) -> Sheet | Empty:
         config = cursor.row["config"]
         return VotesPage(config, (pl.col("left") == config) | (pl.col("right") == config))
 
-    note = RATINGS.warning(frame) if RATINGS.warning else ""
+    note = RATINGS.warning(frame)
     return groups.sheet(
         columns, facts, subtitle="400 points is 10 to 1", note=note, open=open_votes
     )

@@ -101,7 +101,14 @@ class Columns:
                 return [Span("(none)", "faint")]
             if name == "config":
                 config = self._names[value]
-                return [Span(config.label if room >= most else config.heading(room), roles)]
+                return [
+                    Span(
+                        config.label
+                        if room >= most or (config.label == value and len(value) <= room)
+                        else config.heading(room),
+                        roles,
+                    )
+                ]
             return [Span(shorten_middle(safe_line(value), room), roles)]
 
         return Column(

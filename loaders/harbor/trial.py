@@ -1,0 +1,190 @@
+"""One trial's folder as a row."""
+
+import os
+import re
+from datetime import UTC, datetime
+
+from ...schemas.plan import SINCE
+from ...schemas.transcript import Usage
+from ...schemas.trials import TESTS_RAN, UNGRADED_FAILS
+from ...schemas.values import Event, as_count, as_dict, as_list, as_number, as_text
+from ..json_record import BadRecord
+from ..rows import Row, amount, token_columns
+from ..small_files import object_or_empty, read_end, read_object, version_of
+
+_OUTPUT_BYTES, _OUTPUT_LINES = 8192, 20
+_COLOR_CODE = re.compile(r"\x1b\[[0-9;]*m")
+_AGENTS_OWN_FAULT = re.compile(
+    r"AgentTimeoutError|NonZeroAgentExitCodeError|(Context|Output)\w+ExceededError"
+    r"|AgentSafetyRefusalError|ContentPolicyViolationError"
+)
+"""The exceptions that leave a reward valid."""
+
+
+def finished(folder: str, *, all_checks: bool, output: bool) -> tuple[Row, list[str]]:
+    """The row, and what was wrong with lesser files. Without `all_checks`, a trial with full marks
+    has none; without `output`, none has diagnostics."""
+    result = read_object(f"{folder}/result.json") or {}
+    if not (task := as_text(result.get("task_name"))):
+        raise BadRecord("result.json: missing task_name")
+    steps = [as_dict(step) for step in as_list(result.get("step_results"))]
+    raised = [each for part in (result, *steps) if (each := as_dict(part.get("exception_info")))]
+    rewards = as_dict(as_dict(result.get("verifier_result")).get("rewards"))
+    is_valid = result.get("reward_valid")
+    row: Row = {
+        **_who(
+            as_dict(result.get("agent_info")), as_dict(as_dict(result.get("config")).get("agent"))
+        ),
+        **_usage(
+            [
+                as_dict(part.get("agent_result"))
+                for part in ([result] if result.get("agent_result") else steps)
+            ],
+            bool(raised),
+        ),
+        "task": task,
+        "surface": as_text(result.get("source")) or None,
+        "score": None if is_valid is False else _score(rewards),
+        "status": as_text(raised[0].get("exception_type")) if raised else "completed",
+        "error": f"{raised[0].get('exception_type')}: {raised[0].get('exception_message')}"
+        if raised
+        else None,
+        "started_at": result.get("started_at"),
+        "finished_at": result.get("finished_at"),
+        # Harbor left such trials out of its mean from when it began to write `reward_valid`.
+        UNGRADED_FAILS: is_valid is None,
+    }
+    checks: list[Row] = (
+        [{"check": name, "score": as_number(value)} for name, value in rewards.items()]
+        if len(rewards) > 1
+        else []
+    )
+    said: list[str] = []
+    faults: list[str] = []
+    if all_checks or (row["score"] or 0) < 1:
+        for place in verifier_folders(folder, steps):
+            tests = _tests(f"{folder}/{place}", faults)
+            step = place.split("/")[1] + ": " if "/" in place else ""
+            checks += (
+                {
+                    "check": step + as_text(t.get("name")),
+                    "score": _PASSED.get(as_text(t.get("status"))),
+                }
+                for t in tests
+            )
+            said += _output(f"{folder}/{place}", tests) if output else []
+            row[TESTS_RAN] = row.get(TESTS_RAN) or bool(tests) or None
+    if any(map(_is_machines_fault, raised)):
+        row[TESTS_RAN] = False
+    return row | {"checks": checks, "diagnostics": said}, faults
+
+
+_PASSED = {"passed": 1, "failed": 0}
+
+
+def started(folder: str) -> Row | None:
+    """A trial that has begun, and has no result."""
+    if not (version := version_of(f"{folder}/config.json")):
+        return None
+    config = object_or_empty(f"{folder}/config.json")
+    task, agent = as_dict(config.get("task")), as_dict(config.get("agent"))
+    name = as_text(task.get("name")) or as_text(task.get("path")).rstrip("/").rpartition("/")[2]
+    model = {"name": as_text(agent.get("model_name")).split("/", 1)[-1]}
+    return {
+        **_who({"name": agent.get("name"), "model_info": model}, agent),
+        "task": name or os.path.basename(folder).rpartition("__")[0],  # noqa: PTH119
+        SINCE: datetime.fromtimestamp(version[1] / 1e9, UTC).isoformat(),
+    }
+
+
+def verifier_folders(folder: str, steps: list[Event]) -> list[str]:
+    names = [as_text(step.get("step_name")) for step in steps]
+    places = [
+        f"steps/{name}/verifier" for name in names if re.fullmatch(r"[^./\\\0][^/\\\0]*", name)
+    ]
+    inside = [
+        p for p in places if os.path.realpath(f"{folder}/{p}") == f"{os.path.realpath(folder)}/{p}"
+    ]
+    return inside if steps else ["verifier"] * (not os.path.islink(f"{folder}/verifier"))  # noqa: PTH114
+
+
+def _who(info: Event, agent: Event) -> Row:
+    """Of an agent's settings, which can hold secrets, only its effort is taken."""
+    harness = as_text(info.get("name")) or as_text(agent.get("import_path")) or "agent"
+    model = as_text(as_dict(info.get("model_info")).get("name")) or None
+    effort = as_text(as_dict(agent.get("kwargs")).get("reasoning_effort")) or None
+    if harness in ("oracle", "nop"):
+        model = effort = None
+    return {
+        "config": "-".join(filter(None, (harness, model, effort))),
+        "label": " × ".join(filter(None, (harness, model))) + (f" ({effort})" if effort else ""),
+        "harness": harness,
+        "model": model,
+        "effort": effort,
+    }
+
+
+def _score(rewards: Event) -> float | None:
+    """With several rewards and none called `reward`, their mean."""
+    if "reward" in rewards:
+        return as_number(rewards["reward"])
+    values = [value for value in map(as_number, rewards.values()) if value is not None]
+    return sum(values) / len(values) if values else None
+
+
+def _usage(contexts: list[Event], has_raised: bool) -> Row:
+    usage, cost = None, None
+    for context in contexts:
+        if (spent := amount(context.get("cost_usd"))) is not None:
+            cost = (cost or 0) + spent
+        if context.get("n_input_tokens") is not None or context.get("n_output_tokens") is not None:
+            prompt, cached = (
+                as_count(context.get("n_input_tokens")),
+                as_count(context.get("n_cache_tokens")),
+            )
+            # The input should include the cache, and in some jobs plainly doesn't.
+            fresh = prompt - cached if cached <= prompt else prompt
+            used = Usage(fresh, cached, 0, as_count(context.get("n_output_tokens")))
+            usage = usage + used if usage else used
+    # An agent that doesn't count writes zeros.
+    is_counted = usage and (usage.total or has_raised)
+    return {**token_columns(usage if is_counted else None), "cost": cost}
+
+
+def _is_machines_fault(exception: Event) -> bool:
+    policy, kind = as_dict(exception.get("policy")), as_text(exception.get("exception_type"))
+    return (
+        not policy["has_valid_reward"]
+        if "has_valid_reward" in policy
+        else not _AGENTS_OWN_FAULT.fullmatch(kind)
+    )
+
+
+def _tests(verifier: str, faults: list[str]) -> list[Event]:
+    try:
+        report = read_object(f"{verifier}/ctrf.json") or {}
+    except BadRecord as error:
+        faults.append(f"its checks are unknown: {error}")
+        return []
+    return [as_dict(test) for test in as_list(as_dict(report.get("results")).get("tests"))]
+
+
+def _output(verifier: str, tests: list[Event]) -> list[str]:
+    """Why each test failed, and then the last lines that the verifier printed."""
+    said = [
+        f"{test.get('name')}: {_reason(test)}" for test in tests if test.get("status") == "failed"
+    ]
+    for name in ("test-stdout.txt", "test-stderr.txt"):
+        try:
+            end = read_end(f"{verifier}/{name}", _OUTPUT_BYTES) or b""
+        except OSError:
+            continue
+        lines = _COLOR_CODE.sub("", end.decode(errors="replace")).split("\n")
+        said += [line.rstrip() for line in lines if line.strip()][-_OUTPUT_LINES:]
+    return said
+
+
+def _reason(test: Event) -> str:
+    """pytest marks the lines of a trace that say what went wrong."""
+    marked = re.findall(r"(?m)^E {3,}(.*)", as_text(test.get("trace")))
+    return "\n".join(marked[:_OUTPUT_LINES]) or as_text(test.get("message")) or "failed"

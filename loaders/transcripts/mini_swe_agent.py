@@ -1,0 +1,103 @@
+"""mini-swe-agent's trajectories: commands in fenced blocks (version 1), or as tool calls (2)."""
+
+import re
+
+from ...schemas.transcript import Kind, Step
+from ...schemas.values import Event, as_dict, as_int, as_list, as_number, as_text, content_text
+from .calls import call, finish, parsed_arguments
+from .chat import usage_of
+from .dialect import Dialect
+
+_BLOCK = re.compile(r"```(?:bash|mswea_bash_command)[ \t]*\n(.*?)\n```", re.DOTALL)
+_RETURNED = re.compile(r"<returncode>(-?\d{1,9})</returncode>\s*")
+_OUTPUT_TAG = re.compile(r"\A<output>\n?|\n?</output>\s*\Z")
+_SUBMITS = re.compile(r"COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT|MINI_SWE_AGENT_FINAL_OUTPUT")
+
+
+class MiniSweAgent(Dialect):
+    NAME = "mini-swe-agent"
+    SIGNALS_ERRORS = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._waiting: list[Step] = []
+        self._start: float | None = None
+
+    @staticmethod
+    def recognises(event: Event) -> bool:
+        is_named = as_text(event.get("trajectory_format")).startswith("mini-swe-agent")
+        return is_named or ("messages" in event and "model_stats" in as_dict(event.get("info")))
+
+    def read(self, event: Event, seconds: float | None) -> bool:
+        if not self.recognises(event):
+            return False
+        info, transcript = as_dict(event.get("info")), self.transcript
+        transcript.model = (
+            as_text(as_dict(as_dict(info.get("config")).get("model")).get("model_name")) or None
+        )
+        # A model whose price isn't known costs 0.
+        transcript.cost = as_number(as_dict(info.get("model_stats")).get("instance_cost")) or None
+        for message in map(as_dict, as_list(event.get("messages"))):
+            self._read_message(message)
+        return True
+
+    def _read_message(self, message: Event) -> None:
+        role, text, extra = (
+            as_text(message.get("role")),
+            content_text(message.get("content")),
+            as_dict(message.get("extra")),
+        )
+        seconds = None
+        if (time := as_number(extra.get("timestamp"))) is not None:
+            self._start = time if self._start is None else self._start
+            seconds = self.transcript.seconds = max(time - self._start, 0)
+        if used := usage_of(as_dict(as_dict(extra.get("response")).get("usage"))):
+            self.transcript.usage = self.transcript.usage + used if self.transcript.usage else used
+        if role == "assistant":
+            self._read_commands(message, text, seconds)
+        elif not self._waiting or not self._answer(text, extra):
+            self.say(role or "?", text, seconds)
+
+    def _read_commands(self, message: Event, text: str, seconds: float | None) -> None:
+        """The command that hands the patch in has no result, and is shown as the answer."""
+        actions = [as_dict(each) for each in as_list(as_dict(message.get("extra")).get("actions"))]
+        requests = [
+            as_dict(as_dict(each).get("function")) for each in as_list(message.get("tool_calls"))
+        ]
+        blocks = _BLOCK.findall(text) if text.count("```") < 200 else []
+        commands = [
+            as_text(each.get("command"))
+            for each in actions or (as_dict(parsed_arguments(r.get("arguments"))) for r in requests)
+        ]
+        # With more blocks than one, or none, the agent is told off and nothing is run.
+        commands = [
+            each for each in commands or blocks * (len(blocks) == 1) if not _SUBMITS.search(each)
+        ]
+        self.say("thinking", as_text(message.get("reasoning_content")), seconds, Kind.REASONING)
+        self.say(
+            "assistant",
+            _BLOCK.sub("", text).strip() if commands and len(blocks) == 1 else text,
+            seconds,
+        )
+        self._waiting = [call("bash", {"command": command}, seconds) for command in commands]
+        self.steps += self._waiting
+
+    def _answer(self, text: str, extra: Event) -> bool:
+        returned = _RETURNED.search(text[:2000])
+        code = (
+            as_int(extra.get("returncode"))
+            if "returncode" in extra
+            else returned and int(returned[1])
+        )
+        has_timed_out = code is None and "timed out" in text
+        if code is None and not has_timed_out:
+            return False
+        printed = _OUTPUT_TAG.sub("", text[returned.end() :] if returned else text)
+        output = as_text(extra.get("raw_output")) or printed
+        finish(
+            self._waiting.pop(0),
+            output,
+            flagged=has_timed_out or bool(extra.get("exception_info")),
+            exit_code=code,
+        )
+        return True
