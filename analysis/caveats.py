@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from .scope import CLUSTER, COUNTED, Scope, collect
+from .rates import cluster_counts
+from .scope import CLUSTER, COUNTED, TASK, Scope, collect, hashed
 from .statistics import FEWEST_CLUSTERS
 
 _WHO = {"config", "label", "harness", "model", "effort", "variant", "run"}
@@ -13,10 +14,10 @@ _AMOUNTS = {"cost": "Cost", "seconds": "Time", "tokens": "The token count"}
 
 
 def uneven_tasks(scope: Scope, by: Sequence[str]) -> str:
-    if not _WHO.issuperset(by) or scope.everything["user"].count():
+    if not _WHO.issuperset(by) or scope.has_users:
         return ""
-    met = collect(scope.trials.filter(COUNTED).select(*by, "task").unique())
-    groups, tasks = met.select(by).n_unique() if met.height else 0, met["task"].n_unique()
+    met = collect(scope.trials.filter(COUNTED).select(group=hashed(*by), task=TASK).unique())
+    groups, tasks = met["group"].n_unique(), met["task"].n_unique()
     if met.height == tasks * groups:
         return ""
     shared = met["task"].unique_counts().eq(groups).sum()
@@ -28,9 +29,9 @@ def uneven_tasks(scope: Scope, by: Sequence[str]) -> str:
 
 def few_clusters(scope: Scope, by: Sequence[str]) -> str:
     """With one cluster there is no interval to warn of."""
-    sizes = scope.trials.filter(COUNTED).group_by(by).agg(_n=pl.col(CLUSTER).n_unique())
+    sizes = cluster_counts(scope.trials.filter(COUNTED), by, CLUSTER, "_n")
     few = collect(sizes.select(pl.col("_n").is_between(2, FEWEST_CLUSTERS - 1))).to_series()
-    what = f"{FEWEST_CLUSTERS} {'users' if scope.everything['user'].count() else 'tasks'}"
+    what = f"{FEWEST_CLUSTERS} {'users' if scope.has_users else 'tasks'}"
     share = f"{few.sum():,} of {len(few):,} intervals"
     return f"Too little data to trust {share}: under {what}." * few.any()
 

@@ -15,7 +15,7 @@ PATTERN = "_pattern"
 _COMPARED_CHARACTERS = 2000
 
 _RANDOM_PARTS = (
-    (r"(?i)\b[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}\b", "<id>"),
+    (r"(?i-u)\b[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}\b", "<id>"),
     (r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?", "<time>"),
     # The file's own name stays: which file is missing is often the whole complaint.
     (
@@ -44,6 +44,16 @@ def without_ids(text: pl.Expr) -> pl.Expr:
     for pattern, placeholder in _RANDOM_PARTS:
         text = text.str.replace_all(pattern, placeholder)
     return text
+
+
+def plain_lines(texts: pl.LazyFrame) -> pl.LazyFrame:
+    """To distinct `diagnostics`, adds `plain`. Those that differ by a UUID are worked on once."""
+    rough = _TEXT.str.head(_COMPARED_CHARACTERS).str.replace_all(*_RANDOM_PARTS[0])
+    texts = texts.with_columns(_rough=rough).collect(engine="streaming").lazy()
+    plain = texts.select(pl.col("_rough").unique()).with_columns(
+        plain=without_ids(pl.col("_rough"))
+    )
+    return texts.join(plain, "_rough").drop("_rough")
 
 
 def without_numbers(text: pl.Expr) -> pl.Expr:
@@ -88,14 +98,16 @@ class Printed:
     @staticmethod
     def by(trials: pl.DataFrame) -> "Printed":
         def lines(condition: pl.Expr) -> pl.DataFrame:
-            texts = trials.lazy().filter(condition).select(_TEXT.explode().drop_nulls().unique())
-            return (
-                texts.select(plain=without_ids(_TEXT).unique())
-                .with_columns(shape=_SHAPE)
-                .pipe(collect)
-            )
+            texts = trials.lazy().filter(condition).select(_TEXT.explode()).drop_nulls().unique()
+            plain = plain_lines(texts).select(pl.col("plain").unique())
+            return collect(plain.with_columns(shape=_SHAPE))
 
         return Printed(lines(SOLVED & pl.col("failed_check").is_null()), lines(~SOLVED))
+
+    @staticmethod
+    def by_nobody() -> "Printed":
+        nothing = pl.DataFrame(schema={"plain": pl.String, "shape": pl.String})
+        return Printed(nothing, nothing)
 
     def __add__(self, other: "Printed") -> "Printed":
         def merged(ours: pl.DataFrame, theirs: pl.DataFrame) -> pl.DataFrame:
@@ -122,18 +134,22 @@ def complaints(trials: pl.DataFrame, printed: Printed) -> pl.Series:
     rows = trials.lazy()
     text, plain, shape, context = _TEXT, pl.col("plain"), _SHAPE, printed.context
     merit = (
-        16 * is_fault(text)
+        16 * is_fault(plain)
         + 4 * ~shape.is_in(context["shape"].implode())
         + 2 * plain.str.contains(FAILURE_WORDS)
         - 3 * plain.str.ends_with(":").cast(pl.Int32)
     )
-    best = (
-        rows.filter(~SOLVED)
-        .select(ARRIVAL, text)
-        .explode("diagnostics")
-        .with_columns(plain=without_ids(text))
+    said = collect(
+        rows.filter(~SOLVED).select(ARRIVAL, text).explode("diagnostics").drop_nulls()
+    ).lazy()
+    lines = collect(plain_lines(said.unique("diagnostics").select(text))).lazy()
+    merits = (
+        lines.select(plain.unique())
         .filter(plain != "", ~plain.is_in(context["plain"].implode()))
         .with_columns(merit=merit)
+    )
+    best = (
+        said.join(lines.join(merits, "plain"), "diagnostics", maintain_order="left")
         .group_by(ARRIVAL)
         .agg(_best=text.get(pl.col("merit").arg_max()).str.strip_chars())
     )

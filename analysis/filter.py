@@ -5,6 +5,7 @@ import operator
 import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from typing import TypeVar
 
 import polars as pl
 
@@ -30,7 +31,10 @@ def filterable(scope: Scope) -> list[str]:
     return [*scope.columns, "diagnostics"]
 
 
-def apply_filter(scope: Scope, text: str) -> Scope:
+AnyScope = TypeVar("AnyScope", bound=Scope)
+
+
+def apply_filter(scope: AnyScope, text: str) -> AnyScope:
     conditions = compile_filter(scope, text)
     return scope.narrow(pl.all_horizontal(conditions)) if conditions else scope
 

@@ -15,21 +15,24 @@ from .causes import cause
 from .complaints import Printed, complaints, with_gist
 from .reviews import REVIEW_REASON, with_reviews
 from .scope import (
+    ALONE,
     ARRIVAL,
     CELL,
-    CELL_COLUMNS,
     CLUSTER,
     CONTROL,
     CONTROLS,
     COUNTED,
     ROW,
+    TASK,
     Scope,
     collect,
+    hashed,
 )
 
 EXPLANATIONS = frozenset({"cause", "complaint"})
 """The columns that cost a pass over all diagnostics."""
 
+_CASES = (str.lower, str.upper, str.title)
 _EXCLUDED = pl.col("exclusion").is_not_null()
 _CHECK_PASSED = pl.element().struct.field("score") >= 1 - NOISE
 _TOLD_BY_ROWS = {"config": ("label", "harness", "model", "effort"), "task": ("surface", "stage")}
@@ -38,7 +41,7 @@ _TOLD_BY_ROWS = {"config": ("label", "harness", "model", "effort"), "task": ("su
 def grade(run: Run, grading: Grading, *, explain: bool = True) -> Scope:
     """With `explain` off, the `EXPLANATIONS` are left null."""
     trials = _judged(run.records, grading, 0)
-    printed = Printed.by(trials if explain else trials.clear())
+    printed = Printed.by(trials) if explain else Printed.by_nobody()
     return _scope(
         _numbered(_explained(trials, printed) if explain else trials), run, grading, printed
     )
@@ -72,15 +75,20 @@ class Graded:
                 return Graded.afresh(run, self.grading, self.order)
             printed += news
             both = pl.concat(
-                [trials.drop(ROW, CELL, CLUSTER, REVIEW_REASON), _explained(added, printed)]
+                [trials.drop(ROW, ALONE, REVIEW_REASON, strict=False), _explained(added, printed)]
             )
-            trials = _numbered(both.sort(self.order))
+            trials = _numbered(both.sort(self.order)).rechunk()
         return replace(
             self, run=run, scope=_scope(trials, run, self.grading, printed), printed=printed
         )
 
 
 def _judged(records: pl.DataFrame, grading: Grading, first: int) -> pl.DataFrame:
+    query = judged(records.lazy().with_row_index(ARRIVAL, first), grading)
+    return query.collect(engine="streaming" if records.height > 50_000 else "in-memory")
+
+
+def judged(records: pl.LazyFrame, grading: Grading) -> pl.LazyFrame:
     """All that can be said of a trial by itself."""
     score, checks = pl.col("score"), pl.col("checks").list
     ungraded_fails = (
@@ -90,11 +98,10 @@ def _judged(records: pl.DataFrame, grading: Grading, first: int) -> pl.DataFrame
     has_checks = pl.when(passes.len() > 0)
     first_failing = checks.filter(~_CHECK_PASSED).list.first().struct.field("check")
     return (
-        records.lazy()
-        .with_row_index(ARRIVAL, first)
-        .with_columns(
+        records.with_columns(
+            hashed("task").alias(TASK),
             *(pl.lit(None, pl.String).alias(name) for name in (*EXPLANATIONS, "review")),
-            _control=pl.col("config").str.contains(f"(?i)^(?:{'|'.join(CONTROLS)})$"),
+            _control=pl.col("config").is_in([case(n) for n in CONTROLS for case in _CASES]),
             outcome=pl.when(_EXCLUDED)
             .then(pl.lit("excluded"))
             .when(score.is_null())
@@ -106,13 +113,17 @@ def _judged(records: pl.DataFrame, grading: Grading, first: int) -> pl.DataFrame
             _passes=checks.eval(_CHECK_PASSED).list.drop_nulls(),
         )
         .with_columns(
+            (pl.col(TASK) ^ hashed("run", "config", "variant").hash()).alias(CELL),
+            pl.when(pl.col("user").is_null())
+            .then(TASK)
+            .otherwise(pl.col("user").hash(0))
+            .alias(CLUSTER),
             checks_total=has_checks.then(passes.len()).cast(pl.Int64),
             checks_passed=has_checks.then(passes.sum()).cast(pl.Int64),
             _solved=pl.col("outcome") == "solved",
             _counted=~_EXCLUDED & (score.is_not_null() | ungraded_fails),
         )
         .select(*COLUMNS, pl.exclude(*COLUMNS, "_passes"))
-        .pipe(collect)
     )
 
 
@@ -121,11 +132,7 @@ def _explained(trials: pl.DataFrame, printed: Printed) -> pl.DataFrame:
 
 
 def _numbered(trials: pl.DataFrame) -> pl.DataFrame:
-    """Equal keys get the same small number, which groups far faster than their text."""
-    first = pl.col(ROW).first()
-    without_user = pl.when(pl.col("user").is_null()).then("task")
-    numbers = first.over(CELL_COLUMNS).alias(CELL), first.over("user", without_user).alias(CLUSTER)
-    return collect(trials.lazy().with_row_index(ROW).with_columns(numbers)).rechunk()
+    return trials.with_row_index(ROW)
 
 
 def _scope(trials: pl.DataFrame, run: Run, grading: Grading, printed: Printed) -> Scope:
@@ -142,17 +149,22 @@ def _scope(trials: pl.DataFrame, run: Run, grading: Grading, printed: Printed) -
         if n not in trials.columns
     )
     trials = with_reviews(trials, run.notes).with_columns(theirs)
+    if is_flat := trials[CELL].n_unique() == trials.height > 0:
+        trials = trials.with_columns(pl.lit(True).alias(ALONE))
     none_retired = trials.clear().hstack(pl.DataFrame(schema=RETIREMENT))
 
     @cache
     def retired() -> pl.DataFrame:
         if run.retired.is_empty():
             return none_retired
-        judged = _judged(run.retired, grading, 0)
-        graded = _numbered(_explained(judged, printed + Printed.by(judged)))
+        rows = _judged(run.retired, grading, 0)
+        graded = _numbered(_explained(rows, printed + Printed.by(rows)))
         return pl.concat([none_retired, graded], how="diagonal_relaxed")
 
-    k, unfinished = grading.k or _usual_cell_size(trials), _unfinished(trials, run.plan)
+    k, unfinished = (
+        grading.k or (1 if is_flat else usual_cell_size(trials.lazy())),
+        _unfinished(trials, run.plan),
+    )
     return Scope(
         trials, k, unfinished, run.plan, retired, printed.context["shape"], run.notes, votes
     )
@@ -173,7 +185,7 @@ def _unfinished(graded: pl.DataFrame, plan: Plan) -> pl.DataFrame:
     return unfinished
 
 
-def _usual_cell_size(trials: pl.DataFrame) -> int:
+def usual_cell_size(trials: pl.LazyFrame) -> int:
     """The commonest size, and the smaller on a tie, since that leaves fewer cells out."""
-    sizes = trials.lazy().filter(COUNTED, ~CONTROL).group_by(CELL).len()
+    sizes = trials.filter(COUNTED, ~CONTROL).group_by(CELL).len()
     return collect(sizes.select(pl.col("len").mode().min())).item() or 1

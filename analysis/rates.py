@@ -6,7 +6,18 @@ from functools import reduce
 import polars as pl
 
 from . import statistics as stats
-from .scope import CELL, CELL_COLUMNS, CLUSTER, COUNTED, KEY, SOLVED
+from .scope import (
+    ALONE,
+    CELL,
+    CELL_COLUMNS,
+    CLUSTER,
+    COUNTED,
+    ENGINE,
+    KEY,
+    SOLVED,
+    collect,
+    hashed,
+)
 
 Keys = Sequence[str]
 _Y, _X, _RATE, _VARIANCE, _COUNT = (pl.col(f"_{name}") for name in ("y", "x", "r", "v", "n"))
@@ -14,6 +25,8 @@ _Y, _X, _RATE, _VARIANCE, _COUNT = (pl.col(f"_{name}") for name in ("y", "x", "r
 
 def beside(keys: Keys, first: pl.LazyFrame, *others: pl.LazyFrame) -> pl.LazyFrame:
     """The groups of `first`, with what the others know about them."""
+    if ENGINE.get() == "streaming":  # One at a time, or their memory adds up.
+        first, others = collect(first).lazy(), tuple(collect(each).lazy() for each in others)
     return reduce(
         lambda left, right: left.join(right, on=keys, how="left", nulls_equal=True), others, first
     )
@@ -33,21 +46,22 @@ def solve_rates(trials: pl.LazyFrame, keys: Keys, k: int | None = None) -> pl.La
 
     Each cell weighs the same. With `k`, also `reliable` and `reliable_tasks`.
     """
-    # Keys that are part of a cell's own don't split it, and text is slow to group by.
-    cell = [CELL, *(key for key in keys if key.removeprefix(KEY) not in CELL_COLUMNS)]
-    size = pl.col("_size")
-    rows = trials.filter(COUNTED).with_columns(_size=pl.len().over(cell))
-    parts = {"_y": SOLVED / size, "_x": 1 / size, "_score": pl.col("score") / size}
+    size, passes = pl.col("_size"), pl.col("_passes")
+    weight = _COUNT / size
+    parts = {
+        "_y": pl.col("_won") / size,
+        "_x": weight,
+        "_score": pl.col("score") / size,
+        "_n": _COUNT,
+    }
     more = {"mean_score": stats.ratio(pl.col("_score"), _X)}
     if k:
-        rows = rows.with_columns(_passes=SOLVED.sum().over(cell))
-        parts["_chance"] = stats.pass_power_k(pl.col("_passes"), size, k) / size
-        parts["_full"] = (size >= k) / size
+        chance = stats.pass_power_k(passes, size, k) if k > 1 else passes / size
+        parts |= {"_chance": chance * weight, "_full": (size >= k) * weight}
         more["reliable"] = stats.ratio(pl.col("_chance"), pl.col("_full"))
         more["reliable_tasks"] = pl.col("_full").sum().round().cast(pl.Int64)
-    clusters = (
-        rows.with_columns(**parts).group_by(*keys, CLUSTER).agg(pl.col(*parts).sum(), _n=pl.len())
-    )
+    rows = _cells(trials.filter(COUNTED), keys).with_columns(**parts)
+    clusters = _grouped(rows, keys, CLUSTER, pl.col(*parts).sum())
     low, high = stats.wilson(_RATE, _VARIANCE, _COUNT)
     return _ratios(clusters, keys, _COUNT, **more).select(
         *keys,
@@ -59,11 +73,61 @@ def solve_rates(trials: pl.LazyFrame, keys: Keys, k: int | None = None) -> pl.La
     )
 
 
+def _cells(trials: pl.LazyFrame, keys: Keys) -> pl.LazyFrame:
+    """A row for each cluster's part of each cell: its `_n` trials, those `_won` and their summed
+    `score`, and the whole cell's `_size` and `_passes`."""
+    if ALONE in trials.collect_schema():
+        won = SOLVED.cast(pl.UInt32)
+        return trials.select(*keys, CLUSTER, "score", _n=1, _won=won, _size=1, _passes=won)
+    # Keys that are part of a cell's own don't split it.
+    splitting = [key for key in keys if key.removeprefix(KEY) not in CELL_COLUMNS]
+    parts = (
+        trials.with_columns(hashed(CELL, *splitting).alias("_whole"))
+        .group_by((pl.col("_whole") ^ pl.col(CLUSTER)).alias("_part"))
+        .agg(
+            pl.col(*keys, CLUSTER, "_whole").first(),
+            pl.col("score").sum(),
+            _n=pl.len(),
+            _won=SOLVED.sum(),
+        )
+    )
+    return parts.with_columns(
+        _size=_COUNT.sum().over("_whole"), _passes=pl.col("_won").sum().over("_whole")
+    )
+
+
+def _grouped(
+    rows: pl.LazyFrame, keys: Keys, by: str, *figures: pl.Expr, **named: pl.Expr
+) -> pl.LazyFrame:
+    """By the keys and a hashed column. One number groups several times faster than two keys."""
+    both = (hashed(*keys) ^ pl.col(by)).alias("_both")
+    return rows.group_by(both).agg(pl.col(keys).first(), *figures, **named)
+
+
+def cluster_counts(trials: pl.LazyFrame, keys: Keys, of: str, name: str) -> pl.LazyFrame:
+    """How many values of a hashed column each group has."""
+    if ENGINE.get() == "streaming":
+        return _grouped(trials, keys, of).group_by(keys).len(name)
+    return trials.group_by(keys).agg(pl.col(of).n_unique().alias(name))
+
+
+def medians(trials: pl.LazyFrame, keys: Keys, column: str, name: str) -> pl.LazyFrame:
+    """Apart from other figures, since a median holds all of its values in memory at once."""
+    if ENGINE.get() != "streaming":
+        return trials.group_by(keys).agg(pl.col(column).median().alias(name))
+    group = hashed(*keys).alias("_group")
+    names = trials.group_by(keys).agg().with_columns(group)
+    middles = (
+        trials.select(group, column).group_by("_group").agg(pl.col(column).median().alias(name))
+    )
+    return names.join(middles, "_group").drop("_group")
+
+
 def tool_error_rates(trials: pl.LazyFrame, keys: Keys) -> pl.LazyFrame:
     """`tool_calls`, `tool_errors`, `tool_error_rate`, `error_low` and `error_high`."""
     errors, calls = pl.col("tool_errors"), pl.col("tool_calls")
-    clusters = (
-        trials.filter(REPORTS_TOOLS).group_by(*keys, CLUSTER).agg(_y=errors.sum(), _x=calls.sum())
+    clusters = _grouped(
+        trials.filter(REPORTS_TOOLS), keys, CLUSTER, _y=errors.sum(), _x=calls.sum()
     )
     low, high = stats.wilson(_RATE, _VARIANCE, _COUNT)
     return _ratios(clusters, keys, _X, tool_errors=_Y.sum()).select(
@@ -75,7 +139,7 @@ def undo_rates(trials: pl.LazyFrame, keys: Keys) -> pl.LazyFrame:
     """`undo_rate`, `undo_low` and `undo_high`, over the counted trials where it is known."""
     undone = pl.col("undone")
     known = trials.filter(COUNTED, undone.is_not_null())
-    clusters = known.group_by(*keys, CLUSTER).agg(_y=undone.sum(), _x=pl.len())
+    clusters = _grouped(known, keys, CLUSTER, _y=undone.sum(), _x=pl.len())
     low, high = stats.wilson(_RATE, _VARIANCE, _COUNT)
     return _ratios(clusters, keys, _X).select(*keys, undo_rate=_RATE, undo_low=low, undo_high=high)
 
@@ -98,11 +162,13 @@ def means(trials: pl.LazyFrame, keys: Keys, column: str) -> pl.LazyFrame:
 def estimates(trials: pl.LazyFrame, keys: Keys, name: str) -> pl.LazyFrame:
     """The mean of a column, or the solve `rate`, as NAME, NAME_variance and NAME_n (clusters)."""
     if name == "rate":
-        size = pl.len().over(*keys, CELL)
-        rows = trials.filter(COUNTED).with_columns(_y=SOLVED / size, _x=1 / size)
+        size = pl.col("_size")
+        rows = _cells(trials.filter(COUNTED), keys).with_columns(
+            _y=pl.col("_won") / size, _x=_COUNT / size
+        )
     else:
         rows = trials.drop_nulls(name).with_columns(_y=name, _x=1)
-    clusters = rows.group_by(*keys, CLUSTER).agg(_Y.sum(), _X.sum())
+    clusters = _grouped(rows, keys, CLUSTER, _Y.sum(), _X.sum())
     groups = _ratios(clusters, keys, _X, _clusters=pl.len())
     named = {name: _RATE, f"{name}_variance": _VARIANCE, f"{name}_n": pl.col("_clusters")}
     return groups.select(*keys, **named)

@@ -1,9 +1,10 @@
 """The graded trials that a view is asked about."""
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Self
+from functools import cached_property, reduce
+from typing import Literal, Self
 
 import polars as pl
 
@@ -29,14 +30,25 @@ KEY = "_by_"
 """Starts the name of a column's copy that a view groups by."""
 CELL_COLUMNS = ("run", "task", "config", "variant")
 CELL = "_cell"
-"""Numbers each combination of the `CELL_COLUMNS`."""
+"""A 64-bit hash of the `CELL_COLUMNS`, which groups far faster than their text."""
+TASK = "_task"
+"""The same for the task alone."""
 CLUSTER = "_cluster"
-"""Numbers each user where there are users, else each task."""
+"""The same for the user where there is one, else for the task."""
+ALONE = "_alone"
+"""A column that is there only if no cell has two trials, which spares queries a step."""
+
+
+ENGINE: ContextVar[Literal["in-memory", "streaming"]] = ContextVar("engine", default="in-memory")
+"""For small results from trials that are in memory, the streaming engine is half as fast."""
 
 
 def collect(query: pl.LazyFrame) -> pl.DataFrame:
-    """For small results from trials that are in memory, the streaming engine is half as fast."""
-    return query.collect(engine="in-memory")
+    return query.collect(engine=ENGINE.get())
+
+
+def hashed(*columns: str) -> pl.Expr:
+    return reduce(pl.Expr.xor, (pl.col(name).hash(seed) for seed, name in enumerate(columns, 1)))
 
 
 @dataclass(frozen=True)
@@ -74,6 +86,10 @@ class Scope:
         """Lazy, so that a query pays to filter only the columns that it reads."""
         frame = self.everything.lazy()
         return frame if self._kept is None else frame.filter(self._kept)
+
+    @property
+    def has_users(self) -> bool:
+        return self.everything["user"].count() > 0
 
     @property
     def has_plan(self) -> bool:

@@ -8,7 +8,8 @@ import polars as pl
 from ..analysis.caveats import few_clusters, partly_known, uneven_configs, uneven_tasks
 from ..analysis.filter import apply_filter, columns_read
 from ..analysis.grading import EXPLANATIONS, grade
-from ..analysis.scope import Scope
+from ..analysis.scope import ENGINE, Scope
+from ..analysis.streamed import streamed
 from ..analysis.triage import Triage
 from ..analysis.triage.what_if import as_judged
 from ..analysis.view import ESSENTIAL, View
@@ -43,16 +44,19 @@ class Query:
     @property
     def columns(self) -> frozenset[str] | None:
         """The trial columns that it needs loaded, or None for all."""
-        if (
-            self.view.reads is None
-            or self.grading.threshold > 1
-            or self._explains
-            or self.named & _WORKED_OUT
-        ):
+        is_special = self.grading.threshold > 1 or self.grading.what_if or self.named & _WORKED_OUT
+        if self.view.reads is None or is_special:
             return None
         return frozenset({*ESSENTIAL, *self.view.reads, *self.named})
 
     def scope_in(self, run: Run, progress: Progress = lambda share: None) -> Scope:
+        if run.scan:
+            ENGINE.set("streaming")
+            large = apply_filter(streamed(run, run.scan, self.grading), self.where)
+            return (
+                large.with_usual_k() if "k" in self.view.columns and not self.grading.k else large
+            )
+        ENGINE.set("in-memory")
         scope = grade(run, self.grading, explain=self._explains)
         if self.grading.what_if:
             scope = as_judged(Triage(scope), self.grading.what_if)

@@ -65,8 +65,8 @@ def experiments(
         rows, ["experiment", "task", "config", "_solved"], orient="row"
     ).with_columns(
         *unknown,
-        cell.alias(CELL),
-        (pl.col("task") if shared else cell).alias(CLUSTER),
+        cell.hash().alias(CELL),
+        (pl.col("task") if shared else cell).hash().alias(CLUSTER),
         user=pl.lit(None) if shared else cell,
         score=pl.col("_solved").cast(pl.Float64),
         _counted=True,

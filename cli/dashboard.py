@@ -1,6 +1,5 @@
 """`benchview PATH`: the dashboard."""
 
-import gc
 import sys
 from argparse import Namespace
 
@@ -15,8 +14,6 @@ def run(arguments: Namespace, pane: str | None = None) -> int:
     # Textual reads keys from stdin and draws on stderr.
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         raise BenchviewError("the dashboard needs a terminal; 'benchview report' prints its views")
-    # Starting up makes many objects and little garbage; the app turns collection back on.
-    gc.disable()
     from ..tui.app import Benchview
 
     app = Benchview(arguments.opening, arguments.grading, arguments.where, arguments.theme, pane)

@@ -1,5 +1,6 @@
 """The `benchview` command: picks the subcommand, and turns errors into exit codes."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -14,6 +15,15 @@ INTERRUPTED = 130
 CLOSED_PIPE = 141
 
 
+def start() -> int:
+    """For a process of its own. Starting up makes many objects and little garbage, so collection
+    is off, but for the commands that run for days, which turn it back on."""
+    gc.disable()
+    code = main()
+    gc.freeze()
+    return code
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
@@ -21,6 +31,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return import_module(f".{arguments.command}", __package__).run(arguments)
     except BenchviewError as error:
         warn(str(error))
+        return BAD_USAGE
+    except MemoryError:
+        warn("out of memory")
         return BAD_USAGE
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -1,5 +1,6 @@
 """`benchview replay`: a finished run, written again as if it were running."""
 
+import gc
 from argparse import Namespace
 from threading import Event
 
@@ -18,6 +19,7 @@ def run(arguments: Namespace) -> int:
         raise BenchviewError(f"speed must be above 0 and at most 1e12, not {arguments.speed}")
     if locate(arguments.path).format is not notionbench:
         raise BenchviewError(f"{arguments.path}: replay takes a NotionBench run")
+    gc.enable()
     replay = Replay(open_runs(Opening([arguments.path])).paths[0], arguments.out)
     warn(f"replaying {plural(len(replay.trials), 'row')} into {arguments.out}")
     replay.play(arguments.speed, Event())

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ..analysis.caveats import transcript_coverage
 from ..analysis.filter import why_empty
+from ..analysis.streamed import Streamed
 from ..analysis.views import VIEWS
 from ..analysis.views.votes import RATINGS
 from ..api.query import Query, split_names
@@ -58,7 +59,8 @@ def run(arguments: Namespace) -> int:
         notes.append(f"{frame.width - len(asked)} more columns in a pipe, or with --format csv")
         frame = frame.select(name for name in frame.columns if name in asked)
     print_frame(frame, units, arguments.format, keys=max(len(keys), 1))
-    warn_of(loaded.problems)
+    has_faults = isinstance(scope, Streamed) and scope.has_faults
+    warn_of([*loaded.problems, *(loaded.scan.problems() if loaded.scan and has_faults else ())])
     for note in notes:
         warn(note)
     return 0

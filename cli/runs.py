@@ -11,11 +11,7 @@ from .messages import warn
 
 def open_runs(opening: Opening, *, plan_will_do: bool = False) -> Run:
     run = load_runs(opening)
-    if (
-        run.records.is_empty()
-        and run.votes.is_empty()
-        and (run.plan.trials.is_empty() or not plan_will_do)
-    ):
+    if run.is_empty and (run.plan.trials.is_empty() or not plan_will_do):
         first = f"; {run.problems[0]}" if run.problems else ""
         raise BenchviewError(f"{run.paths[0]}: no trials yet{first}")
     if sys.stderr.isatty() and run.name != " + ".join(path.name for path in opening.paths):

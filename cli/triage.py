@@ -1,5 +1,6 @@
 """`benchview triage`: the findings, once or as they arise."""
 
+import gc
 import shutil
 from argparse import Namespace
 from threading import Event
@@ -52,6 +53,7 @@ def _print_for_people(findings: pl.DataFrame) -> None:
 
 def _follow(arguments: Namespace) -> None:
     """Until it is interrupted, since a finished run may yet be redone."""
+    gc.enable()
     follower, seen, form = Follower(arguments.opening), Seen(), arguments.format
     graded = Graded.afresh(follower.read(is_first=True), arguments.grading, [ARRIVAL])
     warned: set[Problem] = set()

@@ -36,6 +36,23 @@ class AddedFields:
                 self.types[key] = dtype
         return taken
 
+    def saved(self) -> dict[str, Any]:
+        types = {key: str(dtype) for key, dtype in self.types.items()}
+        return {
+            "types": types,
+            "columns": {**self.columns},
+            "keys": {**self._keys},
+            "overflowed": self.overflowed,
+        }
+
+    def restore(self, saved: Mapping[str, Any]) -> None:
+        self.types = {key: getattr(pl, name)() for key, name in saved["types"].items()}
+        self.columns, self._keys, self.overflowed = (
+            saved["columns"],
+            saved["keys"],
+            saved["overflowed"],
+        )
+
     def _admit(self, field: str) -> str | None:
         if len(self._keys) == MAX_ADDED_FIELDS:
             self.overflowed = True

@@ -4,13 +4,12 @@ import os
 from collections.abc import Generator
 from contextlib import contextmanager
 from pathlib import Path
-from secrets import token_hex
 from typing import BinaryIO
 
 
 @contextmanager
 def replacing(file: Path) -> Generator[BinaryIO]:
-    draft = file.with_name(f".{file.name[:100]}.{token_hex(4)}.tmp")
+    draft = file.with_name(f".{file.name[:100]}.{os.urandom(4).hex()}.tmp")
     try:
         with draft.open("xb") as content:
             yield content

@@ -44,7 +44,7 @@ class Follower:
         self._has_failed = True
         run = self._runs.read(progress, must_be_readable=is_first)
         self._has_failed = False
-        self._has_rows = not (run.records.is_empty() and run.votes.is_empty())
+        self._has_rows = not run.is_empty
         return run
 
     def wait(self, stop: Event) -> bool:

@@ -1,23 +1,25 @@
 """Lines of JSON to a frame: in bulk where a line is plainly good, through its model where not."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import orjson
 import polars as pl
+from polars.exceptions import PolarsError
 
 from ..schemas.problem import Problem
+from ..schemas.trials import Frame
 from .added_fields import MAX_ADDED_FIELDS, AddedFields
 from .json_record import BadRecord, NotJson, parse_json, validate
 from .json_shape import line_pattern
-from .lines import MAX_LINE_BYTES, Batch
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-_LINE, _TEXT = "(line)", "(text)"
+_LINE, _TEXT, _ROW = "(line)", "(text)", "(row)"
 
 
 @dataclass(frozen=True)
@@ -28,65 +30,104 @@ class RowFormat:
     """The model's fields as Polars types."""
     is_sound: pl.Expr
     """True only for decoded rows that the model would take as they are."""
+    left_out: Sequence[str] = ()
+    """Fields that nobody will look at. They are checked for their type, and left null."""
+    only_if: Mapping[str, pl.Expr] = field(default_factory=dict[str, pl.Expr])
+    """Fields that are decoded only for the rows that meet a condition."""
+
+    def completed(self, rows: Frame) -> Frame:
+        return rows.with_columns(
+            pl.lit(None, self.fields[name]).alias(name) for name in self.left_out
+        )
+
+
+@dataclass(frozen=True)
+class Bulk:
+    """What of a block was plainly good, by the added fields that were known at the time."""
+
+    rows: pl.DataFrame
+    lines: int
+    added: dict[str, pl.DataType]
 
 
 class RowReader:
     def __init__(self, path: Path, rows: RowFormat) -> None:
-        self._path = path
-        self._rows = rows
+        self.path, self.format = path, rows
         self.added = AddedFields(rows.fields)
         self.problems: list[Problem] = []
 
-    def read(self, batch: Batch) -> pl.DataFrame:
-        if batch.too_long:
-            self._note(batch.too_long, f"longer than {MAX_LINE_BYTES >> 20} MiB", skipped=True)
-        numbers = pl.int_range(batch.first_line, batch.first_line + len(batch.lines), eager=True)
-        text = pl.Series([line.decode(errors="replace") for line in batch.lines], dtype=pl.String)
-        lines = pl.LazyFrame({_LINE: numbers, _TEXT: text})
-        pattern = line_pattern({**self.added.types, **self._rows.fields})
-        plain = self._decode(lines.filter(pl.col(_TEXT).str.contains(pattern)))
-        plain = plain.filter(self._rows.is_sound)
-        if plain.height == len(batch.lines):
-            return plain.drop(_LINE)
-        others = numbers.filter(~numbers.is_in(plain[_LINE].implode()))
-        mended = pl.LazyFrame(
-            {_LINE: others, _TEXT: [self._mend(batch, number) for number in others]},
-            schema_overrides={_TEXT: pl.String},
-        )
-        parts = [plain, self._decode(mended.drop_nulls())]
+    def read_bulk(self, content: bytes) -> Bulk:
+        """Changes nothing, so several threads can call it at once."""
+        added, lines = dict(self.added.types), _as_text(content)
+        pattern = line_pattern({**added, **self.format.fields})
+        plain = lines.lazy().with_row_index(_LINE).filter(pl.col(_TEXT).str.contains(pattern))
+        return Bulk(self._decode(plain, added).filter(self.format.is_sound), lines.height, added)
+
+    def read_rest(
+        self, content: bytes, bulk: Bulk, first_line: int, *, is_open: bool = False
+    ) -> pl.DataFrame:
+        """All of the block's good rows. It `is_open` if it is one line that may be unfinished."""
+        if bulk.rows.height < bulk.lines and bulk.added != self.added.types:
+            bulk = self.read_bulk(content)
+        if bulk.rows.height == bulk.lines:
+            return bulk.rows.drop(_LINE)
+        lines, places = content.split(b"\n"), pl.int_range(bulk.lines, dtype=pl.UInt32, eager=True)
+        others = places.filter(~places.is_in(bulk.rows[_LINE].implode()))
+        texts = [
+            self._mend(lines[place], first_line + place, is_open)
+            for place in cast(list[int], others.to_list())
+        ]
+        mended = pl.LazyFrame({_LINE: others, _TEXT: texts}, schema_overrides={_TEXT: pl.String})
+        parts = [bulk.rows, self._decode(mended.drop_nulls(), self.added.types)]
         return pl.concat(parts, how="diagonal_relaxed").sort(_LINE).drop(_LINE)
 
-    def _decode(self, lines: pl.LazyFrame) -> pl.DataFrame:
-        row = pl.Struct({**self._rows.fields, **self.added.types})
-        return (
-            lines.with_columns(pl.col(_TEXT).str.json_decode(row))
-            .unnest(_TEXT)
-            .collect(engine="streaming")
+    def _decode(self, lines: pl.LazyFrame, added: Mapping[str, pl.DataType]) -> pl.DataFrame:
+        rows, text = self.format, pl.col(_TEXT)
+        always = {n: t for n, t in rows.fields.items() if n not in (*rows.left_out, *rows.only_if)}
+        decoded = lines.with_columns(
+            text.str.json_decode(pl.Struct({**always, **added})).alias(_ROW)
+        ).unnest(_ROW)
+        sometimes = (
+            pl.when(condition)
+            .then(text)
+            .str.json_decode(pl.Struct({name: rows.fields[name]}))
+            .struct[name]
+            for name, condition in rows.only_if.items()
+        )
+        return rows.completed(decoded.with_columns(sometimes).drop(_TEXT)).collect(
+            engine="in-memory"
         )
 
-    def _mend(self, batch: Batch, number: int) -> str | None:
+    def _mend(self, raw: bytes, number: int, is_open: bool) -> str | None:
         """The line as JSON that Polars decodes faithfully, or None if it holds no good row."""
-        raw = batch.lines[number - batch.first_line]
         if not raw.removeprefix(b"\xef\xbb\xbf").strip():
             return None
         try:
             value = parse_json(raw)
-            record, left_out = validate(self._rows.model(), value)
+            record, left_out = validate(self.format.model(), value)
         except (NotJson, BadRecord) as error:
-            if isinstance(error, NotJson) and number == batch.unterminated:
+            if isinstance(error, NotJson) and is_open:
                 cause = "unfinished; held back until it is complete"
-                self.problems.append(Problem(self._path, number, cause, is_unfinished=True))
+                self.problems.append(Problem(self.path, number, cause, is_unfinished=True))
             else:
-                self._note(number, str(error), skipped=True)
+                self.note(number, str(error), skipped=True)
             return None
         for cause in left_out:
-            self._note(number, cause)
+            self.note(number, cause)
         row = record.model_dump(exclude_none=True)
         was_full = self.added.overflowed
         row |= self.added.take(value)
         if self.added.overflowed and not was_full:
-            self._note(number, f"more than {MAX_ADDED_FIELDS} unknown fields; the rest are ignored")
+            self.note(number, f"more than {MAX_ADDED_FIELDS} unknown fields; the rest are ignored")
         return orjson.dumps(row, option=orjson.OPT_UTC_Z).decode()
 
-    def _note(self, line: int, cause: str, *, skipped: bool = False) -> None:
-        self.problems.append(Problem(self._path, line, cause, skipped))
+    def note(self, line: int, cause: str, *, skipped: bool = False) -> None:
+        self.problems.append(Problem(self.path, line, cause, skipped))
+
+
+def _as_text(content: bytes) -> pl.DataFrame:
+    # Polars is many times faster, but refuses what isn't UTF-8, and unpacks what looks compressed.
+    if content.startswith(b"{"):
+        with suppress(PolarsError):
+            return pl.read_lines(content, name=_TEXT)
+    return pl.Series(_TEXT, content.decode(errors="replace").split("\n")[:-1], pl.String).to_frame()

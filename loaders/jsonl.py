@@ -1,8 +1,11 @@
 """A JSON Lines file that grows. Only its new bytes are parsed."""
 
 import os
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 from zlib import crc32
@@ -10,15 +13,20 @@ from zlib import crc32
 import polars as pl
 
 from ..schemas.problem import Problem
-from .json_rows import RowFormat, RowReader
-from .lines import Batch, read_batches
+from . import tail_cache
+from .json_rows import Bulk, RowFormat, RowReader
+from .lines import TOO_LONG, Block, read_blocks
 from .stamp import Stamp
+from .tail_cache import Position
 
 Progress = Callable[[float], None]
 """Told the share that has been read, from 0 to 1."""
 
 _CHECKED_BYTES = 16 * 2**20
-"""Of a longer file, only about this much of its start, and its last line, is checked."""
+"""While a longer file is followed, only about this much of its start, and its end, is checked."""
+_END_BYTES = 2**16
+_WORKERS = min(pl.thread_pool_size(), 8)
+_RECACHED_GROWTH = 1.1
 
 
 @dataclass(frozen=True)
@@ -45,8 +53,8 @@ class Tail:
 
     def _start_over(self) -> None:
         self._reader = RowReader(self._path, self._format)
-        self._offset, self._line = 0, 1
-        self._checked, self._checksum, self._last_line = 0, 0, b""
+        self._at = self._checked = Position()
+        self._end = b""
 
     def read(self, progress: Progress) -> News:
         """A file that isn't there has no rows yet."""
@@ -55,57 +63,99 @@ class Tail:
             file = self._path.open("rb")
         except FileNotFoundError:
             self._start_over()
-            return self._news(True, [], None)
+            return self._news(True, self._joined([]), b"")
         with file:
-            now = Stamp.of(os.fstat(file.fileno()))
-            is_continued = known == now or bool(
-                known
-                and now.inode == known.inode
-                and now.size > known.size
-                and self._still_holds(file)
-            )
-            if not is_continued:
+            now = Stamp.of(status := os.fstat(file.fileno()))
+            has_grown = known and now.inode == known.inode and now.size > known.size
+            is_continued = known == now or bool(has_grown and self._still_holds(file))
+            if is_continued:
+                rows, rest = self._read_on(file, [], now.size, progress)
+            else:
                 self._start_over()
-            frames, last = self._read_on(file, now.size, progress)
+                rows, rest = self._read_whole(file, status, progress)
             self._stamp = now
-        return self._news(not is_continued, frames, last)
+        return self._news(not is_continued, rows, rest)
+
+    def _read_whole(
+        self, file: BinaryIO, status: os.stat_result, progress: Progress
+    ) -> tuple[pl.DataFrame, bytes]:
+        """From where the cache leaves off."""
+        if status.st_size < tail_cache.SMALLEST_CACHED:
+            return self._read_on(file, [], status.st_size, progress)
+        identity, frames = tail_cache.identity(status), list[pl.DataFrame]()
+        if cached := tail_cache.restore(file, self._reader, identity):
+            frames, self._at = [cached[0]], cached[1]
+            file.seek(0)
+            start = file.read(min(self._at.offset, _CHECKED_BYTES))
+            self._checked = Position(len(start), checksum=crc32(start))
+            file.seek(max(self._at.offset - _END_BYTES, 0))
+            self._end = file.read(self._at.offset - file.tell())
+        was_at = self._at.offset
+        rows, rest = self._read_on(file, frames, status.st_size, progress)
+        if self._at.offset > _RECACHED_GROWTH * was_at:
+            tail_cache.save(self._reader, rows, self._at, identity)
+        return rows, rest
 
     def _read_on(
-        self, file: BinaryIO, size: int, progress: Progress
-    ) -> tuple[list[pl.DataFrame], Batch | None]:
-        frames: list[pl.DataFrame] = []
-        last = None
-        file.seek(self._offset)
-        for batch in read_batches(file, self._line):
-            if batch.unterminated:
-                last = replace(batch, first_line=batch.unterminated, lines=batch.lines[-1:])
-                batch = Batch(batch.first_line, batch.lines[:-1], None, None, batch.end)
-            frames.append(self._reader.read(batch))
-            self._remember(batch)
-            self._offset, self._line = batch.end, batch.first_line + len(batch.lines)
-            progress(batch.end / max(size, batch.end, 1))
-        return frames, last
+        self, file: BinaryIO, frames: list[pl.DataFrame], size: int, progress: Progress
+    ) -> tuple[pl.DataFrame, bytes]:
+        """`frames` and the rows after them, and what there is of an unfinished last line."""
+        reader, rest = self._reader, b""
+        file.seek(self._at.offset)
+        for block, bulk in _worked_ahead(read_blocks(file), reader):
+            frames.append(reader.read_rest(block.content, bulk, self._at.line))
+            if block.ends_too_long:
+                reader.note(self._at.line + bulk.lines - 1, TOO_LONG, skipped=True)
+            self._advance(block, bulk.lines)
+            rest = block.rest
+            progress(block.end / max(size, block.end, 1))
+        return self._joined(frames), rest
 
-    def _remember(self, batch: Batch) -> None:
-        """From the very bytes that were parsed: the file may have been rewritten since."""
-        if batch.lines:
-            self._last_line = batch.lines[-1] + b"\n"
-            if self._checked == self._offset < _CHECKED_BYTES and not batch.too_long:
-                self._checksum = crc32(b"\n".join([*batch.lines, b""]), self._checksum)
-                self._checked = batch.end
+    def _advance(self, block: Block, lines: int) -> None:
+        """By the very bytes that were parsed: the file may have been rewritten since."""
+        before, is_whole = self._at, not block.ends_too_long
+        checksum = (
+            crc32(block.content, before.checksum)
+            if is_whole and before.checksum is not None
+            else None
+        )
+        self._at = Position(block.end, before.line + lines, checksum)
+        self._end = (block.content[-_END_BYTES:] or self._end) if is_whole else b""
+        if checksum is not None and before.offset < _CHECKED_BYTES:
+            self._checked = self._at
 
     def _still_holds(self, file: BinaryIO) -> bool:
-        start = file.read(self._checked)
-        file.seek(self._offset - len(self._last_line))
-        return crc32(start) == self._checksum and file.read(len(self._last_line)) == self._last_line
+        start = file.read(self._checked.offset)
+        file.seek(self._at.offset - len(self._end))
+        return crc32(start) == self._checked.checksum and file.read(len(self._end)) == self._end
 
-    def _news(self, is_restart: bool, frames: list[pl.DataFrame], last: Batch | None) -> News:
-        reader, settled = self._reader, len(self._reader.problems)
-        held = [reader.read(last)] if last else []
+    def _joined(self, frames: list[pl.DataFrame]) -> pl.DataFrame:
+        empty = pl.DataFrame(schema={**self._format.fields, **self._reader.added.types})
+        return pl.concat([empty, *frames], how="diagonal_relaxed")
+
+    def _news(self, is_restart: bool, rows: pl.DataFrame, rest: bytes) -> News:
+        reader, settled, line = self._reader, len(self._reader.problems), rest + b"\n"
+        held = (
+            [reader.read_rest(line, reader.read_bulk(line), self._at.line, is_open=True)]
+            if rest
+            else []
+        )
         problems = sorted(reader.problems, key=lambda problem: problem.line or 0)
         del reader.problems[settled:]
-        empty = pl.DataFrame(schema={**self._format.fields, **reader.added.types})
-        rows, last_row = (
-            pl.concat([empty, *each], how="diagonal_relaxed") for each in (frames, held)
+        return News(
+            is_restart, self._joined([rows]), self._joined(held), reader.added.columns, problems
         )
-        return News(is_restart, rows, last_row, reader.added.columns, problems)
+
+
+def _worked_ahead(blocks: Iterator[Block], reader: RowReader) -> Iterator[tuple[Block, Bulk]]:
+    """In order, while the next few are decoded on other cores. The first goes alone, as it tells
+    which fields the source adds."""
+    for block in islice(blocks, 1):
+        yield block, reader.read_bulk(block.content)
+    with ThreadPoolExecutor(_WORKERS) as pool:
+        started = ((block, pool.submit(reader.read_bulk, block.content)) for block in blocks)
+        waiting = deque(islice(started, _WORKERS + 2))
+        while waiting:
+            block, bulk = waiting.popleft()
+            yield block, bulk.result()
+            waiting.extend(islice(started, 1))

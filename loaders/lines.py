@@ -1,49 +1,60 @@
-"""A file as numbered lines, a batch at a time, in bounded memory."""
+"""A file as blocks of whole lines, in bounded memory."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 MAX_LINE_BYTES = 64 * 2**20
-BATCH_BYTES = 16 * 2**20
+BLOCK_BYTES = 4 * 2**20
+TOO_LONG = f"longer than {MAX_LINE_BYTES >> 20} MiB"
+_FIRST_BLOCK_BYTES = 2**16
 
 
 @dataclass(frozen=True)
-class Batch:
-    first_line: int
-    lines: list[bytes]
-    too_long: int | None
-    """The number of a line that was past the limit. It is left empty in `lines`."""
-    unterminated: int | None
-    """The number of the last line if it has no newline yet, so may still be being written."""
+class Block:
+    content: bytes
+    """Lines that each end in a newline, and in no other way: U+2028 occurs inside JSON strings."""
     end: int
     """Where in the file its last finished line ends."""
+    ends_too_long: bool = False
+    """Whether its last line was past the limit. It is left empty in `content`."""
+    rest: bytes = b""
+    """The file's last line if it has no newline yet, so may still be being written."""
 
 
-def read_batches(file: BinaryIO, first_line: int = 1) -> Iterator[Batch]:
-    """Lines end at a newline only: U+2028 and its kin occur inside JSON strings."""
-    while block := file.read(BATCH_BYTES):
-        lines = block.split(b"\n")
-        too_long = unterminated = None
-        last_line = first_line + len(lines) - 1
-        if start := lines.pop():
-            line = start + file.readline(MAX_LINE_BYTES + 1 - len(start))
-            if line.endswith(b"\n"):
-                lines.append(line[:-1])
-            elif len(line) > MAX_LINE_BYTES:
-                _skip_rest_of_line(file)
-                too_long = last_line
-                lines.append(b"")
-            else:
-                unterminated = last_line
-                lines.append(line)
-        end = file.tell() - (len(lines[-1]) if unterminated else 0)
-        yield Batch(first_line, lines, too_long, unterminated, end)
-        if unterminated:
+class Line(NamedTuple):
+    number: int
+    content: bytes | None
+    """None if it was past the limit."""
+    is_terminated: bool = True
+
+
+def read_blocks(file: BinaryIO) -> Iterator[Block]:
+    """The first is small, for a reader that learns from it how to read the others."""
+    size = min(_FIRST_BLOCK_BYTES, BLOCK_BYTES)
+    while block := file.read(size):
+        size, whole = BLOCK_BYTES, block.rfind(b"\n") + 1
+        more = (
+            file.readline(MAX_LINE_BYTES + 1 - (len(block) - whole)) if whole < len(block) else b""
+        )
+        if whole == len(block) or more.endswith(b"\n"):
+            yield Block(block + more, file.tell())
+        elif len(last := block[whole:] + more) > MAX_LINE_BYTES:
+            while (piece := file.readline(BLOCK_BYTES)) and not piece.endswith(b"\n"):
+                pass
+            yield Block(block[:whole] + b"\n", file.tell(), ends_too_long=True)
+        else:
+            yield Block(block[:whole], file.tell() - len(last), rest=last)
             return
-        first_line += len(lines)
 
 
-def _skip_rest_of_line(file: BinaryIO) -> None:
-    while (piece := file.readline(BATCH_BYTES)) and not piece.endswith(b"\n"):
-        pass
+def read_lines(file: BinaryIO) -> Iterator[Line]:
+    number = 1
+    for block in read_blocks(file):
+        lines: list[bytes | None] = [*block.content.split(b"\n")[:-1]]
+        if block.ends_too_long:
+            lines[-1] = None
+        yield from (Line(number + offset, line) for offset, line in enumerate(lines))
+        number += len(lines)
+        if block.rest:
+            yield Line(number, block.rest, is_terminated=False)

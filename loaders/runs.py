@@ -6,16 +6,18 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from importlib import import_module
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, cast
 
 import polars as pl
 
 from ..schemas.errors import BenchviewError
 from ..schemas.plan import Plan
+from ..schemas.problem import Problem
 from ..schemas.run import Run
 from ..schemas.settings import Opening
-from . import exported, harbor, inspect, notionbench, swebench, tables
+from . import notionbench
 from .jsonl import Progress
 from .notes import read_notes
 from .paths import existing
@@ -48,7 +50,10 @@ class Format(Protocol):
     def Reader(self) -> Callable[[Path, str, Opening], Reader]: ...
 
 
-FORMATS: tuple[Format, ...] = (notionbench, harbor, swebench, inspect, exported, tables)
+FORMATS = ("notionbench", "harbor", "swebench", "inspect", "exported", "tables")
+"""The modules that are each a `Format`. They are tried, and only then imported, in this order."""
+_RUN_FILES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".eval")
+"""What a folder is searched for. Any file that is named is tried."""
 _LONG_AGO = datetime.fromtimestamp(0, UTC)
 
 
@@ -94,9 +99,7 @@ class OpenRuns:
         count = len(self._readers)
         try:
             runs = [
-                _with_own_notes(
-                    reader, reader.read(lambda share, n=n: progress((n + share) / count))
-                )
+                _completed(reader, reader.read(lambda share, n=n: progress((n + share) / count)))
                 for n, reader in enumerate(self._readers)
             ]
             for each in runs if must_be_readable else ():
@@ -114,7 +117,7 @@ class OpenRuns:
 def _refuse_if_unreadable(run: Run) -> None:
     """Bad rows and no good ones. A run that comes to that while it is followed stays open."""
     first = next((each for each in run.problems if each.skipped), None)
-    if first and run.records.is_empty() and run.votes.is_empty():
+    if first and run.is_empty:
         place = (
             f"line {first.line}: "
             if first.line
@@ -125,11 +128,15 @@ def _refuse_if_unreadable(run: Run) -> None:
         raise BenchviewError(f"{run.paths[0]}: no readable trials; {place}{first.cause}")
 
 
-def _with_own_notes(reader: Reader, run: Run) -> Run:
+def _completed(reader: Reader, run: Run) -> Run:
+    """With what is the same for every format."""
     names = list(run.evidence)
     run = replace(
         run, files=frozenset(reader.files), notes_files=dict.fromkeys(names, reader.notes_file)
     )
+    if (highest := run.records.select(pl.col("score").max()).item() or 0) > 1:
+        cause = f"scores go up to {highest:g}: --threshold says which are solved (default: 1)"
+        run = replace(run, problems=(*run.problems, Problem(run.paths[0], None, cause)))
     return _with_notes(run, reader.notes_file, names[0] if len(names) == 1 else None)
 
 
@@ -193,7 +200,8 @@ def locate(path: Path) -> Source:
 
 
 def _recognise(path: Path) -> Source | None:
-    for candidate in FORMATS:
+    for name in FORMATS:
+        candidate = cast(Format, import_module(f".{name}", __package__))
         if found := candidate.find(path.resolve()):
             return Source(candidate, found)
     return None
@@ -208,7 +216,7 @@ def _runs_in(folder: Path) -> list[Source]:
     ]
     groups = (
         (child for child in children if child.is_dir()),
-        (child for child in children if child.suffix.lower() in (*tables.SUFFIXES, ".eval")),
+        (child for child in children if child.suffix.lower() in _RUN_FILES),
     )
     found = ({source for child in group if (source := _recognise(child))} for group in groups)
     return [

@@ -1,7 +1,9 @@
 """SWE-bench evaluation reports, with mini-swe-agent's trajectories."""
 
 import re
+import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -21,12 +23,14 @@ from .json_record import BadRecord
 from .jsonl import Progress
 from .notes import notes_beside
 from .rows import Row, frame_of, plan_of, token_columns
-from .small_files import Remembered, object_or_empty, read_object, version_of
+from .small_files import Remembered, object_or_empty, read_end, read_object, version_of
 from .stamp import stamp
 from .transcripts.reader import read_document, read_transcript
 
 _REPORT, _TRAJECTORY = "report.json", ".traj.json"
-_SIGNS = (_REPORT, "run_instance.log")
+_LOG = "run_instance.log"
+_LONGEST_EVALUATION_SECONDS = 3600
+"""Twice the harness's default timeout."""
 _GROUPS = ("FAIL_TO_PASS", "PASS_TO_PASS")
 _MOST_NAMED = 50
 
@@ -35,8 +39,9 @@ def find(path: Path) -> Path | None:
     """A submission, the harness's folder for a model or for a run, or the agent's own output."""
     if not path.is_dir():
         return None
-    is_ours = any(_is_instance(folder) for model in _models(path) for folder in model.iterdir())
-    return path if is_ours or _trajectories(path) else None
+    reports = (file for model in _models(path) for file in model.glob(f"*__*/{_REPORT}"))
+    is_ours = any(b'"resolved"' in (read_end(str(file), 2**24) or b"") for file in reports)
+    return path if is_ours or _trajectories(path) or any(path.glob(f"*__*/{_LOG}")) else None
 
 
 def name_of(file: Path) -> str:
@@ -44,7 +49,7 @@ def name_of(file: Path) -> str:
 
 
 def _is_instance(folder: Path) -> bool:
-    return "__" in folder.name and any(version_of(f"{folder}/{name}") for name in _SIGNS)
+    return "__" in folder.name and any(version_of(f"{folder}/{name}") for name in (_REPORT, _LOG))
 
 
 def _models(path: Path) -> list[Path]:
@@ -79,10 +84,16 @@ class Reader:
             for place, instance in enumerate(instances):
                 progress(place / len(instances))
                 row: Row = self._trial(model / instance, agents.get(instance), problems)
-                rows.append(
-                    {"instance": instance, "folder": model, **listed.get(instance, Row()), **row}
-                )
+                told = listed.get(instance, Row())
+                if not told and "score" not in row and _is_being_evaluated(model / instance):
+                    row[STATE] = "running"
+                rows.append(told | row | {"instance": instance, "folder": model})
         self._name_them(rows)
+        known = {row["task"] for row in rows}
+        folders = (
+            folder for parent in (*models, path / "trajs") for folder in parent.glob("*__*/")
+        )
+        self.files += (folder for folder in folders if folder.name not in known)
         records = frame_of([row for row in rows if STATE not in row])
         evidence = {self._name: Instances(path)}
         plan = plan_of(records, [row for row in rows if STATE in row])
@@ -107,7 +118,8 @@ class Reader:
 
     def _name_them(self, rows: list[Row]) -> None:
         """An instance without a trajectory is of the same config as those that have one."""
-        told = next((row for row in rows if row.get("model")), {})
+        told = next((row for row in rows if row.get("model")), Row())
+        is_evaluated = any("score" in row for row in rows)
         for row in rows:
             folder: Path = row.pop("folder")
             own = self._path.name if folder.name == "logs" else folder.name.replace("__", "/")
@@ -120,8 +132,18 @@ class Reader:
                 **dict.fromkeys(("config", "label", "model"), config),
                 "harness": told.get("harness"),
                 "trial": 1,
-                UNGRADED_FAILS: True,
+                UNGRADED_FAILS: is_evaluated,
             }
+
+
+def _is_being_evaluated(folder: Path) -> bool:
+    log = str(folder / _LOG)
+    if not (version := version_of(log)) or version_of(str(folder / _REPORT)):
+        return False
+    is_recent = time.time() - version[1] / 1e9 < _LONGEST_EVALUATION_SECONDS
+    with suppress(OSError):
+        return is_recent and not re.search(rb"(?i)error|traceback|fail", read_end(log, 4096) or b"")
+    return False
 
 
 def _or_its_fault(read: Callable[[Event, Path], Row], file: Path) -> Row | BadRecord:

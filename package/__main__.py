@@ -1,5 +1,5 @@
 # pyright: reportMissingImports=false, reportUnknownVariableType=false
 # pyright: reportUnknownArgumentType=false
-from .cli.main import main
+from .cli.main import start
 
-raise SystemExit(main())
+raise SystemExit(start())

@@ -92,6 +92,7 @@ class ResultRow(_Model):
     startedAt: Time = None
     finishedAt: Time = None
     trialDir: str | None = None
+    supersededReason: str | None = None
 
     @model_validator(mode="before")
     @classmethod

@@ -1,6 +1,6 @@
 """A loaded run."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,6 +11,19 @@ from .notes import Note
 from .plan import Plan
 from .problem import Problem
 from .transcript import Missing, Transcript
+
+FAULTY, UNSOUND = "_faulty", "_unsound"
+"""Whether a scanned row has a cell that can't be read, and whether that costs the row."""
+
+
+@dataclass(frozen=True)
+class Scan:
+    """Records that stay on disk."""
+
+    rows: pl.LazyFrame
+    """As `Run.records`, with `FAULTY` and `UNSOUND`."""
+    problems: Callable[[], list[Problem]]
+    """Reads all of it, to name the faults."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +44,8 @@ class Run:
     """The trials that were taken out of the run: as `records`, with the `RETIREMENT`."""
     votes: pl.DataFrame = field(default_factory=pl.DataFrame, repr=False)
     """A row per pairwise vote: the `VOTES` columns, then those that the source added."""
+    scan: Scan | None = field(default=None, repr=False)
+    """Set in place of the `records`, for a huge table of which only some columns are wanted."""
     notes: tuple[Note, ...] = field(default=(), repr=False)
     """The producer's acknowledgments, then people's verdicts, oldest first."""
     files: frozenset[Path] = field(default=frozenset(), repr=False)
@@ -43,6 +58,10 @@ class Run:
 
     def workspace(self, trial: Trial) -> Workspace | Missing:
         return self.evidence[trial["run"]].workspace(trial)
+
+    @property
+    def is_empty(self) -> bool:
+        return self.records.is_empty() and self.votes.is_empty() and not self.scan
 
     @property
     def skipped(self) -> int:

@@ -19,6 +19,13 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(folder))
+    return folder / "benchview"
+
+
 @pytest.fixture(scope="session")
 def real_data():
     folder = os.environ.get("BENCHVIEW_TEST_DATA")

@@ -3,7 +3,7 @@ import polars as pl
 from ...schemas.trials import FAILED_TRIALS_CHECKS, TOKEN_COLUMNS
 from ...schemas.units import Unit
 from .. import rates
-from ..scope import SOLVED
+from ..scope import SOLVED, TASK
 from ..statistics import quotient, ratio, total
 from ..view import Request, View
 
@@ -12,7 +12,7 @@ def _query(request: Request) -> pl.LazyFrame:
     outcome, cost = pl.col("outcome"), pl.col("cost")
     trials = request.trials.with_columns(
         _ungraded=outcome == "ungraded",
-        _excluded=outcome == "excluded",
+        _excluded=pl.col("exclusion").is_not_null(),
         _share=pl.when(outcome == "failed").then(pl.col("checks_passed") / pl.col("checks_total")),
         _priced_solve=SOLVED & cost.is_not_null(),
         _errors=pl.when(rates.REPORTS_TOOLS).then("tool_errors"),
@@ -21,7 +21,6 @@ def _query(request: Request) -> pl.LazyFrame:
     counts = rates.counts(
         trials,
         request.keys,
-        tasks=pl.col("task").n_unique(),
         ungraded=pl.col("_ungraded").sum(),
         excluded=pl.col("_excluded").sum(),
         near_miss=pl.col("_share").mean(),
@@ -31,13 +30,14 @@ def _query(request: Request) -> pl.LazyFrame:
         costed=cost.count(),
         cost_per_trial=cost.mean(),
         cost_per_solve=quotient(cost.sum(), pl.col("_priced_solve").sum()),
-        median_seconds=pl.col("seconds").median(),
         mean_seconds=pl.col("seconds").mean(),
     )
+    tasks = rates.cluster_counts(request.trials, request.keys, TASK, "tasks")
+    medians = rates.medians(request.trials, request.keys, "seconds", "median_seconds")
     solved = rates.solve_rates(request.trials, request.keys, request.k)
     has_undos = request.trials.collect_schema().get("undone") == pl.Boolean
     undone = [rates.undo_rates(request.trials, request.keys)] if has_undos else []
-    return rates.beside(request.keys, counts, solved, *undone).with_columns(
+    return rates.beside(request.keys, counts, tasks, medians, solved, *undone).with_columns(
         pl.col("reliable_tasks").fill_null(0), k=request.k
     )
 

@@ -1,5 +1,6 @@
 import polars as pl
 
+from ...schemas.trials import TESTS_RAN, TOKEN_COLUMNS
 from ...schemas.units import Unit
 from .. import rates
 from ..causes import CAUSES
@@ -30,5 +31,6 @@ SURFACES = View(
     query=_query,
     order=("-fail_rate",),
     explains=True,
+    reads=("diagnostics", "checks", "status", "error", "tool_calls", TESTS_RAN, *TOKEN_COLUMNS),
     brief=("trials", "failed", "fail_rate", "fail_low", "fail_high"),
 )

@@ -49,7 +49,7 @@ def _is_job(folder: Path) -> bool:
     """By its own result, or, while that is being written, by a trial's."""
     if "n_total_trials" in object_or_empty(f"{folder}/result.json"):
         return True
-    trials = islice((child for child in folder.iterdir() if "__" in child.name), _FOLDERS_TRIED)
+    trials = islice((child for child in folder.iterdir() if child.is_dir()), _FOLDERS_TRIED)
     return any(
         "trial_name" in object_or_empty(f"{t}/{name}.json")
         for t in trials

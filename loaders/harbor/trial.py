@@ -14,11 +14,12 @@ from ..small_files import object_or_empty, read_end, read_object, version_of
 
 _OUTPUT_BYTES, _OUTPUT_LINES = 8192, 20
 _COLOR_CODE = re.compile(r"\x1b\[[0-9;]*m")
-_AGENTS_OWN_FAULT = re.compile(
-    r"AgentTimeoutError|NonZeroAgentExitCodeError|(Context|Output)\w+ExceededError"
-    r"|AgentSafetyRefusalError|ContentPolicyViolationError"
+_MACHINES_FAULT = re.compile(
+    r"(?i)verifier|reward|regrade|tests|environment|sandbox|setup|healthcheck|memory|ssh|gke|vercel"
+    r"|api|network|server|service|runtimerequest|import|missingextra|cancelled|^timeout$|ratelimit"
+    r"|budget|authentication|permission|badrequest|unprocessable|unsupported|^(model)?notfound"
 )
-"""The exceptions that leave a reward valid."""
+"""The exceptions that Harbor holds against a reward. It doesn't hold unknown ones."""
 
 
 def finished(folder: str, *, all_checks: bool, output: bool) -> tuple[Row, list[str]]:
@@ -125,11 +126,12 @@ def _who(info: Event, agent: Event) -> Row:
 
 
 def _score(rewards: Event) -> float | None:
-    """With several rewards and none called `reward`, their mean."""
+    """Of several rewards with none called `reward`: their mean, or the first if any is over 1."""
     if "reward" in rewards:
         return as_number(rewards["reward"])
     values = [value for value in map(as_number, rewards.values()) if value is not None]
-    return sum(values) / len(values) if values else None
+    shares = values if all(0 <= value <= 1 for value in values) else values[:1]
+    return sum(shares) / len(shares) if shares else None
 
 
 def _usage(contexts: list[Event], has_raised: bool) -> Row:
@@ -156,7 +158,7 @@ def _is_machines_fault(exception: Event) -> bool:
     return (
         not policy["has_valid_reward"]
         if "has_valid_reward" in policy
-        else not _AGENTS_OWN_FAULT.fullmatch(kind)
+        else bool(_MACHINES_FAULT.search(kind))
     )
 
 

@@ -34,6 +34,11 @@ def name_of(file: Path) -> str:
     return file.name if file.is_dir() else file.stem
 
 
+def _age(file: Path) -> tuple[int, Path]:
+    """A log that was scored again says that it was created when the original was."""
+    return (found.modified if (found := stamp(file)) else 0), file
+
+
 class Reader:
     def __init__(self, path: Path, name: str, opening: Opening) -> None:
         self._path, self._name = path, name
@@ -43,8 +48,8 @@ class Reader:
 
     def read(self, progress: Progress) -> Run:
         path = self._path
-        files = sorted(filter(is_log, path.iterdir())) if path.is_dir() else [path]
-        self.files = list(dict.fromkeys([path, *files]))
+        files = sorted(filter(is_log, path.iterdir()), key=_age) if path.is_dir() else [path]
+        self.files = list(dict.fromkeys([path, *files, *path.glob("*.json")]))
         self._logs.start_pass()
         logs: list[Log] = []
         for place, file in enumerate(files):

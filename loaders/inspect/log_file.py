@@ -86,7 +86,9 @@ def is_log(file: Path) -> bool:
     with file.open("rb") as content:
         start = content.read(4096)
     # An index of logs has their headers one level down.
-    return bool(re.match(rb'(\xef\xbb\xbf)?\s*\{[^{\[]*"eval"\s*:\s*\{', start))
+    return bool(
+        re.match(rb'(\xef\xbb\xbf)?\s*\{[^{\[]*"(status|version)"[^{\[]*"eval"\s*:\s*\{', start)
+    )
 
 
 def open_log(file: Path) -> Archive | Document:

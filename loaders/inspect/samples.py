@@ -73,8 +73,12 @@ def read_log(file: Path) -> Log:
 def _common(spec: Event, plan: Event) -> Row:
     model, solver = as_text(spec.get("model")) or "model", as_text(spec.get("solver"))
     steps = [as_text(as_dict(step).get("solver")) for step in as_list(plan.get("steps"))]
-    effort = as_text(as_dict(spec.get("model_generate_config")).get("reasoning_effort"))
+    settings = as_dict(spec.get("model_generate_config"))
+    effort = as_text(settings.get("reasoning_effort"))
     passed = as_dict(spec.get("task_args_passed", spec.get("task_args")))
+    passed = passed | {
+        name: settings[name] for name in ("temperature", "top_p") if name in settings
+    }
     return {
         "surface": as_text(spec.get("task")) or "task",
         "config": "-".join(filter(None, (solver, model, effort))),
@@ -134,7 +138,7 @@ def _result(sample: Event, headline: tuple[str, str]) -> Row:
 
 
 def _number(value: Any) -> float | None:
-    """As Inspect has it, which counts a text that it can't read as 0."""
+    """As Inspect has it, which counts what it can't read as 0."""
     if isinstance(value, str):
         try:
             number = _LETTERS.get(value, _WORDS.get(value.lower()))
@@ -147,7 +151,13 @@ def _number(value: Any) -> float | None:
             )
         except ValueError:
             return 0.0
-    return float(value) if isinstance(value, bool) else as_number(value)
+    return (
+        float(value)
+        if isinstance(value, bool)
+        else 0.0
+        if isinstance(value, list)
+        else as_number(value)
+    )
 
 
 def _diagnostics(sample: Event, scores: dict[str, Event], failed: str | None) -> list[str]:

@@ -12,14 +12,14 @@ from ...schemas.settings import Opening
 from ..jsonl import Progress, Tail
 from ..notes import notes_beside
 from .identity import Described
-from .results import ROWS, to_trials
+from .results import rows_for, to_trials
 from .retired import RETIRED, RetiredRows
 from .side_files import RUN_STATE, SIDE_FILES, SPEC, SideFiles
 from .trial_folders import TrialFolders
 
 RESULTS = "results.jsonl"
 _SNIFFED_BYTES = 2**20
-_MOST_CHUNKS = 32
+_MOST_CHUNKS = 256
 
 
 def find(path: Path) -> Path | None:
@@ -49,8 +49,9 @@ class Reader:
             )
         self.files = [file, *(file.with_name(each) for each in (*SIDE_FILES, RETIRED))]
         self.notes_file = notes_beside(file.parent if file.name == RESULTS else file)
+        self._opening = opening
         self._name, self._side = name, SideFiles(file.parent, name)
-        self._tail = Tail(file, ROWS)
+        self._tail = Tail(file, rows_for(self._opening))
         self._described: Described = {}
         self._retired = RetiredRows(file.with_name(RETIRED), name, {})
         self._settled = pl.DataFrame()
@@ -60,11 +61,11 @@ class Reader:
         file, side = self.files[0], self._side
         side.refresh()
         if side.described != self._described:
-            self._tail, self._described = Tail(file, ROWS), side.described
+            self._tail, self._described = Tail(file, rows_for(self._opening)), side.described
             self._retired = RetiredRows(file.with_name(RETIRED), self._name, side.described)
         news = self._tail.read(progress)
         fresh, last = (
-            to_trials(rows, news.added, self._name, self._described)
+            to_trials(rows, news.added, self._name, self._described, self._opening)
             for rows in (news.rows, news.last)
         )
         expected = self._settled.height + fresh.height
@@ -93,6 +94,6 @@ def _latest(*frames: pl.DataFrame) -> pl.DataFrame:
     if len(frames) > 1 and frames[-1].is_empty():
         return frames[0]
     rows = pl.concat(frames, how="diagonal_relaxed")
-    rows = rows.rechunk() if rows.n_chunks() > _MOST_CHUNKS else rows
-    is_last = rows["id"].is_last_distinct()
-    return rows if is_last.all() else rows.filter(is_last)
+    rows = rows.rechunk() if frames[1:] and rows.n_chunks() > _MOST_CHUNKS else rows
+    is_plain = rows["id"].hash().n_unique() == rows.height
+    return rows if is_plain else rows.filter(pl.col("id").is_last_distinct())

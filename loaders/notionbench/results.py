@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import polars as pl
 
+from ...schemas.evidence import LOCATOR
+from ...schemas.settings import Opening
 from ...schemas.trials import TOKEN_PARTS, UNGRADED_FAILS, UTC_TIME, conform
 from ..json_rows import RowFormat
 from .identity import Described, identity
@@ -17,7 +20,7 @@ if TYPE_CHECKING:
 _PLAIN_TIME = r"^2\d{3}-\d\d-\d\dT\d\d:\d\d:[0-5]\d(\.\d{1,6})?(Z|[+-]\d\d:\d\d)$"
 _TEXT_FIELDS = (
     "taskId configId docsCondition runId suite family stage configLabel harness model "
-    "reasoningEffort scoreError status error startedAt finishedAt trialDir"
+    "reasoningEffort scoreError status error startedAt finishedAt trialDir supersededReason"
 )
 _TOKEN_FIELDS = (
     "inputTokens outputTokens cacheReadInputTokens cacheCreationInputTokens "
@@ -43,7 +46,13 @@ _FIELDS: dict[str, pl.DataType] = {
 
 
 def _time(field: str) -> pl.Expr:
-    return pl.col(field).str.to_datetime("%+", time_zone="UTC", strict=False).cast(UTC_TIME)
+    """The producer's own spelling is parsed several times faster than ISO's others."""
+    text = pl.col(field)
+    usual = text.str.to_datetime(
+        "%Y-%m-%dT%H:%M:%S%.3fZ", time_unit="ms", strict=False, cache=False
+    )
+    other = pl.when(usual.is_null()).then(text).str.to_datetime("%+", time_zone="UTC", strict=False)
+    return pl.coalesce(usual.cast(UTC_TIME), other.cast(UTC_TIME))
 
 
 def _row_model() -> type[ResultRow]:
@@ -69,11 +78,43 @@ ROWS = RowFormat(
 )
 
 
+_BULKY = {
+    **dict.fromkeys(("v", "runId", "scoreDurationMs", "supersededReason"), ""),
+    **dict.fromkeys(("scoreError", "error"), "error"),
+    "diagnostics": "diagnostics",
+    "startedAt": "started_at",
+    "finishedAt": "finished_at",
+    "trialDir": LOCATOR,
+    "configLabel": "label",
+    "suite": "suite",
+    "status": "status",
+}
+"""The fields that standings can do without, each with the column that it makes."""
+
+
+_DESCRIBING = {
+    "family": "surface",
+    "stage": "stage",
+    "harness": "harness",
+    "model": "model",
+    "reasoningEffort": "effort",
+}
+
+
+def rows_for(opening: Opening) -> RowFormat:
+    """One of only three, since each has a cache of its own."""
+    if any(map(opening.wants, (*_BULKY.values(), "checks"))):
+        return ROWS
+    is_described = any(map(opening.wants, _DESCRIBING.values()))
+    left_out = [*_BULKY] if is_described else [*_BULKY, *_DESCRIBING]
+    return replace(ROWS, left_out=left_out, only_if={"subscores": pl.col("score") < 1})
+
+
 def to_trials(
-    rows: pl.DataFrame, added: Mapping[str, str], run: str, described: Described
+    rows: pl.DataFrame, added: Mapping[str, str], run: str, described: Described, opening: Opening
 ) -> pl.DataFrame:
     checks = pl.col("subscores").map.entries()
-    trials = rows.select(
+    trials = rows.lazy().select(
         *(pl.col(key).alias(column) for key, column in added.items()),
         "diagnostics",
         "status",
@@ -91,7 +132,12 @@ def to_trials(
         **_tokens(),
         **{UNGRADED_FAILS: pl.lit(True)},
     )
-    return conform(trials)
+    wanted = (
+        name for name in trials.collect_schema() if name in ("id", "checks") or opening.wants(name)
+    )
+    return conform(trials.select(wanted)).collect(
+        engine="streaming" if rows.n_chunks() > 8 else "in-memory"
+    )
 
 
 def _tokens() -> dict[str, pl.Expr]:

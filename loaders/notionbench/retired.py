@@ -8,13 +8,13 @@ from pathlib import Path
 import polars as pl
 
 from ...schemas.problem import Problem
+from ...schemas.settings import Opening
 from ...schemas.trials import RETIREMENT, UTC_TIME
 from ..jsonl import Tail
 from .identity import Described
 from .results import ROWS, to_trials
 
 RETIRED = "results.superseded.jsonl"
-_REASON = "supersededReason"
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,8 @@ class RetiredRows:
         earlier = [] if news.is_restart else [self._settled]
         self._settled = pl.concat([*earlier, news.rows], how="diagonal_relaxed")
         rows = pl.concat([self._settled, news.last], how="diagonal_relaxed")
-        added = {key: column for key, column in news.added.items() if key != _REASON}
-        reason = pl.col(_REASON) if _REASON in rows.columns else pl.lit(None)
-        trials = to_trials(rows, added, self._run, self._described).with_columns(
-            rows.with_columns(retired_reason=reason.cast(pl.String))["retired_reason"]
-        )
+        trials = to_trials(rows, news.added, self._run, self._described, Opening(()))
+        trials = trials.with_columns(retired_reason=rows["supersededReason"])
         return _dated(trials, redos), news.problems
 
 

@@ -8,7 +8,7 @@ from polars.exceptions import PolarsError
 
 from ...schemas.errors import BenchviewError
 from ...schemas.problem import Problem
-from ...schemas.run import Run
+from ...schemas.run import Run, Scan
 from ...schemas.settings import Opening
 from ...schemas.trials import no_trials
 from .. import exported
@@ -24,8 +24,8 @@ from .raw import RawTable
 from .trials import to_trials
 from .votes import to_votes
 
-SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", *parquet.SUFFIXES)
-"""Of the files that a folder is searched for. Any file that is named is tried."""
+MOST_LOADED = 2_000_000
+"""Past this many rows, Parquet is scanned for a report instead of being loaded."""
 
 
 def find(path: Path) -> Path | None:
@@ -91,17 +91,26 @@ class Reader:
                 else pl.lit(name)
             )
 
-        trials, problems = to_trials(cells, columns, run, name_of(self._path), opening.wants)
-        records = trials.collect()
+        convert = to_trials(cells, columns, run, name_of(self._path), opening.wants)
+        is_lean = opening.columns is not None and not (
+            opening.wants("diagnostics") and "diagnostics" in columns.known
+        )
+        if (
+            table.is_typed
+            and is_alone
+            and is_lean
+            and table.rows.select(pl.len()).collect().item() > MOST_LOADED
+        ):
+            scan = Scan(
+                convert(cells.flagged_rows()), lambda: cells.sound_rows()[1][len(table.problems) :]
+            )
+            records = pl.DataFrame(schema=scan.rows.collect_schema())
+            return Run(name, paths, records, tuple(table.problems), {name: Inline()}, scan=scan)
+        rows, problems = cells.sound_rows()
+        records = convert(rows).collect()
         names: list[str] = records["run"].unique().to_list() if "run" in columns.known else []
-        problems += _odd_scores(self._path, records) + _pooled(table, cells, columns)
+        problems += _pooled(table, cells, columns)
         return Run(name, paths, records, tuple(problems), dict.fromkeys(names or [name], Inline()))
-
-
-def _odd_scores(path: Path, records: pl.DataFrame) -> list[Problem]:
-    highest = records.select(pl.col("score").max()).item() or 0
-    cause = f"scores go up to {highest:g}: --threshold says which are solved, and is 1 by default"
-    return [Problem(path, None, cause)] * (highest > 1)
 
 
 def _pooled(table: RawTable, cells: Cells, columns: Columns) -> list[Problem]:

@@ -1,11 +1,12 @@
 """Reading a table's cells for what they should be, and naming those that aren't."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import polars as pl
 
 from ...schemas.problem import Problem
+from ...schemas.run import FAULTY, UNSOUND
 from ...schemas.trials import UTC_TIME
 from . import spellings
 from .raw import LINE, WIDTH, Field, RawTable, flat
@@ -33,10 +34,11 @@ class Cells:
     def text(self, field: Field, *, needed: bool = False) -> pl.Expr:
         text = (field if field.dtype.is_integer() else flat(field)).cells.cast(pl.String)
         text = text if self.table.is_typed else text.str.strip_chars()
-        text = pl.when(text != "").then(text)
-        if needed:
-            self.refuse(field, text.is_null(), "it is needed")
-        return text
+        if not needed:
+            return pl.when(text != "").then(text)
+        self.refuse(field, text.fill_null("") == "", "it is needed")
+        # Left as it is where possible, so that a filter on it reaches the files.
+        return field.cells if self.table.is_typed and field.dtype == pl.String else text
 
     def flag(self, field: Field, *, needed: bool = False) -> pl.Expr:
         if field.dtype == pl.Boolean:
@@ -124,13 +126,25 @@ class Cells:
     def refuse(self, field: Field, is_met: pl.Expr, why: str) -> None:
         self._faults.append(_Fault(field, is_met.fill_null(False), why, costs_row=True))
 
+    def flagged_rows(self) -> pl.LazyFrame:
+        """Every row of a typed table, with `FAULTY` and `UNSOUND`. It reads nothing yet."""
+        any_of = partial(pl.any_horizontal, False)
+        return self.table.rows.with_columns(
+            any_of(*(fault.is_met for fault in self._faults)).alias(FAULTY),
+            any_of(*(fault.is_met for fault in self._faults if fault.costs_row)).alias(UNSOUND),
+        )
+
     def sound_rows(self) -> tuple[pl.LazyFrame, list[Problem]]:
         """The rows that have all that is needed, with their `LINE`, and what is wrong in any."""
         table, faults = self.table, self._faults
         rows = table.rows.with_row_index(LINE, 1) if table.is_typed else table.rows
         met = rows.select(fault.is_met.any().alias(str(n)) for n, fault in enumerate(faults))
         found = (
-            [f for f, is_met in zip(faults, met.collect().row(0), strict=True) if is_met]
+            [
+                f
+                for f, is_met in zip(faults, met.collect(engine="streaming").row(0), strict=True)
+                if is_met
+            ]
             if faults
             else []
         )

@@ -12,7 +12,7 @@ from ...schemas.errors import BenchviewError
 from ...schemas.problem import Problem
 from ...schemas.values import as_dict, as_list
 from ..json_record import BadRecord, NotJson, parse_or_none, parse_quickly
-from ..lines import MAX_LINE_BYTES, read_batches
+from ..lines import TOO_LONG, read_lines
 from .raw import BATCH_ROWS, LINE, RawTable, refuse_if_large, refuse_if_wide, slot
 
 
@@ -60,18 +60,16 @@ def _document(file: Path) -> list[Any] | None:
 
 def _lines(file: Path, problems: list[Problem]) -> Iterator[tuple[int, Any]]:
     with file.open("rb") as content:
-        for batch in read_batches(content):
-            if batch.too_long:
-                cause = f"longer than {MAX_LINE_BYTES >> 20} MiB"
-                problems.append(Problem(file, batch.too_long, cause, skipped=True))
-            for number, line in enumerate(batch.lines, batch.first_line):
-                try:
-                    if line.removeprefix(b"\xef\xbb\xbf").strip():
-                        yield number, parse_quickly(line)
-                except (NotJson, BadRecord) as error:
-                    is_open = isinstance(error, NotJson) and number == batch.unterminated
-                    cause = "unfinished; held back until it is complete" if is_open else str(error)
-                    problems.append(Problem(file, number, cause, not is_open, is_open))
+        for number, line, is_terminated in read_lines(content):
+            try:
+                if line is None:
+                    raise BadRecord(TOO_LONG)
+                if line.removeprefix(b"\xef\xbb\xbf").strip():
+                    yield number, parse_quickly(line)
+            except (NotJson, BadRecord) as error:
+                is_open = isinstance(error, NotJson) and not is_terminated
+                cause = "unfinished; held back until it is complete" if is_open else str(error)
+                problems.append(Problem(file, number, cause, not is_open, is_open))
 
 
 def _frame(

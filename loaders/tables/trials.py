@@ -9,6 +9,7 @@ import polars as pl
 from ...schemas.errors import BenchviewError
 from ...schemas.evidence import LOCATOR
 from ...schemas.problem import Problem
+from ...schemas.run import FAULTY, UNSOUND
 from ...schemas.trials import (
     FAILED_TRIALS_CHECKS,
     JUDGE,
@@ -36,8 +37,9 @@ _ABSTAINED = "abstained"
 
 def to_trials(
     cells: Cells, columns: Columns, run: Callable[[pl.Expr], pl.Expr], name: str, wants: Wants
-) -> tuple[pl.LazyFrame, list[Problem]]:
-    """`run` names the runs, given the table's own column of them. `name` is the file's."""
+) -> Callable[[pl.LazyFrame], pl.LazyFrame]:
+    """What turns the table's rows into trials. `run` names the runs, given the table's own column
+    of them. `name` is the file's."""
     known, others = dict(columns.known), list(columns.others)
     judges = _verdicts(cells, columns.judges, others, or_scores=False)
     checks = _verdicts(cells, columns.checks, others, or_scores=True)
@@ -69,13 +71,18 @@ def to_trials(
         values["checks"] = pl.concat_list(each).list.filter(
             pl.element().struct["score"].is_not_null()
         )
-    rows, problems = cells.sound_rows()
     if "task" not in known:
-        values["task"] = pl.format(
-            "row {}", pl.col(LINE) if cells.table.is_typed else pl.col(LINE).rank("ordinal")
-        )
-    trials = conform(rows.with_columns(**values).select(list(values)))
-    return _completed(trials, wants, is_numbered="trial" in known), problems
+        place = pl.col(LINE) if cells.table.is_typed else pl.col(LINE).rank("ordinal")
+        values["task"] = pl.format("row {}", place)
+
+    def convert(rows: pl.LazyFrame) -> pl.LazyFrame:
+        has = rows.collect_schema()
+        numbered = rows if LINE in has or "task" in known else rows.with_row_index(LINE, 1)
+        flags = (name for name in (FAULTY, UNSOUND) if name in has)
+        trials = conform(numbered.with_columns(**values).select(*values, *flags))
+        return _completed(trials, wants, is_numbered="trial" in known)
+
+    return convert
 
 
 def added(cells: Cells, fields: list[Field], wants: Wants) -> dict[str, pl.Expr]:

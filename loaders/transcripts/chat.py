@@ -73,11 +73,12 @@ class Chat(Dialect):
 
 
 def usage_of(usage: Event) -> Usage | None:
-    if "prompt_tokens" not in usage:
-        return None
-    cached = as_count(as_dict(usage.get("prompt_tokens_details")).get("cached_tokens"))
-    fresh = max(as_count(usage["prompt_tokens"]) - cached, 0)
-    return Usage(fresh, cached, 0, as_count(usage.get("completion_tokens")))
+    for prompt, output in (("prompt", "completion"), ("input", "output")):
+        if f"{prompt}_tokens" in usage:
+            cached = as_count(as_dict(usage.get(f"{prompt}_tokens_details")).get("cached_tokens"))
+            fresh = max(as_count(usage[f"{prompt}_tokens"]) - cached, 0)
+            return Usage(fresh, cached, 0, as_count(usage.get(f"{output}_tokens")))
+    return None
 
 
 def _messages(event: Event) -> list[Event]:

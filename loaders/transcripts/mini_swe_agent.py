@@ -47,11 +47,14 @@ class MiniSweAgent(Dialect):
             content_text(message.get("content")),
             as_dict(message.get("extra")),
         )
+        if message.get("object") == "response":  # As OpenAI's Responses API returned it.
+            parts = (as_dict(part).get("content") for part in as_list(message.get("output")))
+            role, text = "assistant", "\n".join(filter(None, map(content_text, parts)))
         seconds = None
         if (time := as_number(extra.get("timestamp"))) is not None:
             self._start = time if self._start is None else self._start
             seconds = self.transcript.seconds = max(time - self._start, 0)
-        if used := usage_of(as_dict(as_dict(extra.get("response")).get("usage"))):
+        if used := usage_of(as_dict((as_dict(extra.get("response")) or message).get("usage"))):
             self.transcript.usage = self.transcript.usage + used if self.transcript.usage else used
         if role == "assistant":
             self._read_commands(message, text, seconds)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ...schemas.values import as_dict, as_list, as_number, as_text
 from ..json_record import parse_or_none
-from ..lines import MAX_LINE_BYTES, read_batches
+from ..lines import TOO_LONG, read_lines
 
 
 class Record(NamedTuple):
@@ -28,12 +28,11 @@ def read_records(path: Path) -> Iterator[Record]:
         yield from records_of(document)
         return
     with path.open("rb") as file:
-        for batch in read_batches(file):
-            for number, line in enumerate(batch.lines, batch.first_line):
-                if number == batch.too_long:
-                    yield Record(number, "out", f"[a line of over {MAX_LINE_BYTES >> 20} MiB]")
-                elif line.strip():
-                    yield unwrap(number, line)
+        for number, line, _ in read_lines(file):
+            if line is None:
+                yield Record(number, "out", f"[a line {TOO_LONG}]")
+            elif line.strip():
+                yield unwrap(number, line)
 
 
 def records_of(document: Any) -> Iterator[Record]:

@@ -28,9 +28,11 @@ def test_after_any_sequence_of_writes_the_run_equals_a_fresh_load(tmp_path, seed
 
 def test_only_new_lines_are_parsed(tmp_path, monkeypatch):
     follower = Follower(Opening([write_run(tmp_path, [row(trial=n) for n in range(50)])]))
-    first, parsed, read = follower.read(), [], json_rows.RowReader.read
+    first, parsed, read = follower.read(), [], json_rows.RowReader.read_bulk
     monkeypatch.setattr(
-        json_rows.RowReader, "read", lambda self, b: parsed.extend(b.lines) or read(self, b)
+        json_rows.RowReader,
+        "read_bulk",
+        lambda self, b: parsed.extend(b.splitlines()) or read(self, b),
     )
     assert follower.read().records is first.records
     with (tmp_path / "results.jsonl").open("a") as file:

@@ -107,14 +107,14 @@ def test_a_torn_last_line_is_held_back_until_it_is_complete(tmp_path, cut):
 def test_batches_may_end_anywhere(load, monkeypatch, batch):
     rows = [*CLEAN[:3], "oops", {**CLEAN[3], "added": 1}, row("z", added="text")]
     whole = load(rows)
-    monkeypatch.setattr(lines, "BATCH_BYTES", batch)
+    monkeypatch.setattr(lines, "BLOCK_BYTES", batch)
     run = load(rows)
     assert records(run, "trials") == records(whole, "trials")
     assert [problem.line for problem in run.problems] == [4]
 
 
 def test_a_line_past_the_limit_costs_only_itself(load, monkeypatch):
-    monkeypatch.setattr(lines, "BATCH_BYTES", 200)
+    monkeypatch.setattr(lines, "BLOCK_BYTES", 200)
     monkeypatch.setattr(lines, "MAX_LINE_BYTES", 1000)
     run = load([row(), row(trial=2, diagnostics=["x" * 5000]), row(trial=3)])
     assert [trial["trial"] for trial in records(run, "trials")] == [1, 3]

@@ -291,3 +291,33 @@ def test_the_real_swebench_run(real_data):
         213_818,
     )
     assert (calls["calls"], calls["nonzero_exits"]) == (618, 53)
+
+
+def test_harbor_blames_no_unknown_exception_and_averages_no_count(tmp_path):
+    harbor_trial(tmp_path, "odd", 0, raised="ValueError")
+    harbor_trial(tmp_path, "many", 0, verifier_result={"rewards": {"pass": 0, "steps": 30}})
+    assert column(tmp_path, "cause") == {"odd": "wrong_answer", "many": "wrong_answer"}
+
+
+def test_a_table_is_not_taken_for_another_formats_run(tmp_path):
+    put(tmp_path / "config.json", {"name": "x", "eval": {"batch": 1}})
+    put(tmp_path / "x__y/report.json", {"other": 1})
+    put(tmp_path / "results.csv", "score\n1\n")
+    assert only(tmp_path)["solved"] == 1
+
+
+def test_swebench_waits_for_an_evaluation_and_reads_the_responses_api(tmp_path):
+    document = trajectory(code=1)
+    usage = {"input_tokens": 10, "output_tokens": 5}
+    document["messages"][0] = {
+        "object": "response",
+        "usage": usage,
+        "extra": {"actions": [{"command": "x"}]},
+    }
+    put(swebench_submission(tmp_path) / "trajs/o__r-1/o__r-1.traj.json", document)
+    put(tmp_path / "logs/o__r-3/run_instance.log", "INFO - Container started")
+    assert (column(tmp_path, "tokens")["o__r-1"], column(tmp_path, "tool_errors")["o__r-1"]) == (
+        15,
+        1,
+    )
+    assert (only(tmp_path)["solve_rate"], only(tmp_path, "progress")["running"]) == (0.5, 1)
