@@ -9,7 +9,7 @@ import polars as pl
 from ..schemas.errors import BenchviewError, resolve_name
 from . import rates
 from . import statistics as stats
-from .scope import CELL, CLUSTER, COUNTED, KEY, SOLVED, collect
+from .scope import CELL, CLUSTER, COUNTED, KEY, SOLVED, collect, hashed
 from .view import AXES, group_name
 
 GROUP, RIVAL = "_group", "_rival"
@@ -88,8 +88,15 @@ class Contest:
     @cached_property
     def by_task(self) -> pl.DataFrame:
         """The `MEASURES` of each group on what is `alike`. Each cell weighs the same."""
-        cells = self.numbered.group_by(GROUP, CELL).agg(
-            pl.col(self.alike).first(), pl.col(list(AXES)).mean(), rate=SOLVED.mean()
+        cells = (
+            self.trials.filter(COUNTED)
+            .group_by(hashed(*self.keys, CELL).alias("_part"))
+            .agg(
+                pl.col(*self.keys, *self.alike).first(),
+                pl.col(list(AXES)).mean(),
+                rate=SOLVED.mean(),
+            )
+            .join(self.groups.lazy().select(*self.keys, GROUP), self.keys, nulls_equal=True)
         )
         return collect(cells.group_by(GROUP, *self.alike).agg(pl.col(MEASURES).mean()))
 
@@ -105,10 +112,12 @@ class Contest:
             holding[0] if len(holding) == 1 else resolve_name("baseline", baseline, names)
         )
 
-    def against(self, rival: int, wanted: float | None = None) -> pl.LazyFrame:
+    def against(
+        self, rival: int, wanted: float | None = None, measures: Sequence[str] = MEASURES
+    ) -> pl.LazyFrame:
         """Every other group, against this one."""
         others = self.groups.select(GROUP, pl.lit(rival, pl.UInt32).alias(RIVAL))
-        return self.of(others.filter(pl.col(GROUP) != rival), wanted)
+        return self.of(others.filter(pl.col(GROUP) != rival), wanted, measures)
 
     def of(
         self, pairs: pl.DataFrame, wanted: float | None = None, measures: Sequence[str] = MEASURES

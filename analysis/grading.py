@@ -113,10 +113,10 @@ def judged(records: pl.LazyFrame, grading: Grading) -> pl.LazyFrame:
             _passes=checks.eval(_CHECK_PASSED).list.drop_nulls(),
         )
         .with_columns(
-            (pl.col(TASK) ^ hashed("run", "config", "variant").hash()).alias(CELL),
+            hashed("run", "config", "variant", TASK).alias(CELL),
             pl.when(pl.col("user").is_null())
             .then(TASK)
-            .otherwise(pl.col("user").hash(0))
+            .otherwise(hashed("user") + 1)
             .alias(CLUSTER),
             checks_total=has_checks.then(passes.len()).cast(pl.Int64),
             checks_passed=has_checks.then(passes.sum()).cast(pl.Int64),

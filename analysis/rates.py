@@ -83,7 +83,7 @@ def _cells(trials: pl.LazyFrame, keys: Keys) -> pl.LazyFrame:
     splitting = [key for key in keys if key.removeprefix(KEY) not in CELL_COLUMNS]
     parts = (
         trials.with_columns(hashed(CELL, *splitting).alias("_whole"))
-        .group_by((pl.col("_whole") ^ pl.col(CLUSTER)).alias("_part"))
+        .group_by(hashed("_whole", CLUSTER).alias("_part"))
         .agg(
             pl.col(*keys, CLUSTER, "_whole").first(),
             pl.col("score").sum(),
@@ -100,7 +100,7 @@ def _grouped(
     rows: pl.LazyFrame, keys: Keys, by: str, *figures: pl.Expr, **named: pl.Expr
 ) -> pl.LazyFrame:
     """By the keys and a hashed column. One number groups several times faster than two keys."""
-    both = (hashed(*keys) ^ pl.col(by)).alias("_both")
+    both = hashed(*keys, by).alias("_both")
     return rows.group_by(both).agg(pl.col(keys).first(), *figures, **named)
 
 

@@ -31,14 +31,15 @@ KEY = "_by_"
 CELL_COLUMNS = ("run", "task", "config", "variant")
 CELL = "_cell"
 """A 64-bit hash of the `CELL_COLUMNS`, which groups far faster than their text."""
-TASK = "_task"
+TASK = "_task_hash"
 """The same for the task alone."""
 CLUSTER = "_cluster"
 """The same for the user where there is one, else for the task."""
-ALONE = "_alone"
+ALONE = "_cells_of_one"
 """A column that is there only if no cell has two trials, which spares queries a step."""
 
 
+_MULTIPLIER = pl.lit(0x9E3779B97F4A7C15, pl.UInt64)
 ENGINE: ContextVar[Literal["in-memory", "streaming"]] = ContextVar("engine", default="in-memory")
 """For small results from trials that are in memory, the streaming engine is half as fast."""
 
@@ -48,7 +49,9 @@ def collect(query: pl.LazyFrame) -> pl.DataFrame:
 
 
 def hashed(*columns: str) -> pl.Expr:
-    return reduce(pl.Expr.xor, (pl.col(name).hash(seed) for seed, name in enumerate(columns, 1)))
+    """A polynomial, not an XOR, in which two equal columns would cancel."""
+    hashes = (pl.col(name).hash() for name in columns)
+    return reduce(lambda before, this: before * _MULTIPLIER + this, hashes)
 
 
 @dataclass(frozen=True)

@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from ..schemas.errors import resolve_name
+from ..schemas.errors import BenchviewError, resolve_name
 from ..schemas.settings import Options
 from ..schemas.trials import UNGRADED_FAILS, unit_of
 from ..schemas.units import Unit
-from .scope import KEY, Scope, collect
+from .scope import KEY, Scope, collect, hashed
 from .statistics import comparable
 
 AXES = {"cost": Unit.DOLLARS, "seconds": Unit.SECONDS, "tokens": Unit.TOKENS}
 """What the frontier can weigh the solve rate against."""
+MAX_GROUPS = 2_000_000
 DEFAULTS = Options()
 ESSENTIAL = ("run", "task", "config", "variant", "user", "score", "exclusion", UNGRADED_FAILS)
 
@@ -75,6 +76,7 @@ class View:
             frame = self.query(Request(trials, by, scope.k, options))
             return _sorted(frame.select(*dict.fromkeys([*by, *scope.columns])), sort, by)
         trials, keys = keyed(trials, by)
+        _refuse_too_many_groups(scope, trials, keys)
         names = [self.key_name(name) for name in by if self.shows_keys]
         result = self.query(Request(trials, keys, scope.k, options))
         has = result.collect_schema()
@@ -122,6 +124,16 @@ def keyed(trials: pl.LazyFrame, by: Sequence[str]) -> tuple[pl.LazyFrame, list[s
 def group_name(keys: Sequence[str]) -> pl.Expr:
     parts = [pl.col(key).cast(pl.String).fill_null("null") for key in keys]
     return pl.concat_str(parts, separator="/")
+
+
+def _refuse_too_many_groups(scope: Scope, trials: pl.LazyFrame, keys: Sequence[str]) -> None:
+    if scope.size > MAX_GROUPS:
+        groups = collect(trials.select(hashed(*keys).approx_n_unique())).item()
+        if groups > MAX_GROUPS:
+            raise BenchviewError(
+                f"a view takes up to {MAX_GROUPS:,} groups, and this has about {groups:,}: "
+                "group by fewer columns, or filter"
+            )
 
 
 def _signed(name: str, unit: Unit) -> pl.Expr:

@@ -133,8 +133,8 @@ def _add_dashboard_options(parser: ArgumentParser) -> None:
     )
 
 
-def _dashboard() -> ArgumentParser:
-    listed = "\n".join(f"  {name:<8}{about}" for name, (about, _) in COMMANDS.items())
+def dashboard_parser() -> ArgumentParser:
+    listed = "\n".join(f"  {name:<12}{about}" for name, (about, _) in COMMANDS.items())
     parser = _Parser(
         "",
         "Explore AI-agent benchmark runs. With no command, opens the dashboard.",
@@ -278,6 +278,18 @@ def _replay() -> ArgumentParser:
     return parser
 
 
+def _completion() -> ArgumentParser:
+    parser = _Parser(
+        "completion",
+        "Print a script for a shell's start-up file.",
+        'bash:  eval "$(benchview completion bash)"\n'
+        'zsh:   eval "$(benchview completion zsh)"\n'
+        "fish:  benchview completion fish | source",
+    )
+    parser.add_argument("shell", choices=("bash", "zsh", "fish"))
+    return parser
+
+
 def _demo() -> ArgumentParser:
     parser = _Parser("demo", "Open the dashboard on generated runs.")
     parser.add_argument("--live", action="store_true", help="show a run in progress")
@@ -303,6 +315,7 @@ COMMANDS: dict[str, tuple[str, Callable[[], ArgumentParser]]] = {
     "note": ("record a verdict on a task or a trial", _note),
     "export": ("write runs as one Parquet file", _export),
     "replay": ("write a finished run again as if it were running", _replay),
+    "completion": ("print a script that makes bash, zsh or fish complete benchview", _completion),
     "demo": ("open the dashboard on generated runs", _demo),
 }
 """Each is run by the module of its name."""
@@ -314,7 +327,7 @@ def parse_arguments(argv: Sequence[str]) -> Namespace:
         command, parser = words[0], COMMANDS[words.pop(0)][1]()
     else:
         _refuse_misspelt_command(words)
-        command, parser = "dashboard", _dashboard()
+        command, parser = "dashboard", dashboard_parser()
     # The intermixed parser would take what follows "--" for options.
     arguments = parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words)
     arguments.command = command

@@ -1,7 +1,10 @@
 """The app, which only wires. It imports little, so that it paints before Polars has loaded."""
 
+import asyncio
 import gc
+import signal
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import events, work
@@ -13,6 +16,8 @@ from ..schemas.errors import BenchviewError
 from ..schemas.problem import Problem
 from ..schemas.settings import Grading, Opening
 from .background import in_background
+from .faults import bug_in
+from .flash import Flash
 from .keyboard import press
 from .screens.loading import LoadingScreen
 from .theme import textual_theme
@@ -58,6 +63,9 @@ class Benchview(App[BenchviewError | None]):
         return self._loading
 
     def on_ready(self) -> None:
+        # Killed outright, it would leave the terminal raw. Windows has no such handlers.
+        with suppress(NotImplementedError, RuntimeError):
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
         self._open()
 
     @work
@@ -93,7 +101,11 @@ class Benchview(App[BenchviewError | None]):
             await super().on_event(event)
         elif self.dashboard:
             await self.dashboard.make_way_for_key()
-            if not self._has_quit and self.is_running and not await press(self, event):
+            try:
+                is_done = self._has_quit or not self.is_running or await press(self, event)
+            except Exception as error:  # One key's fault doesn't end days of watching.
+                is_done = self.dashboard.post_message(Flash(bug_in(error), is_error=True))
+            if not is_done:
                 await super().on_event(event)
         elif event.key == "ctrl+c" or (event.key == "q" and not self._is_typing_ahead()):
             self.exit()

@@ -24,6 +24,8 @@ from ..schemas.run import Run
 from ..schemas.settings import Grading, Opening, Options, WhatIf
 from ..schemas.trials import conform
 
+_READING = 0.7
+"""About its share of the time that opening takes."""
 _ORDER = ("task", "config", "run", "variant", "trial")
 """Sorted once, so that lists and grids come out in order under any filter."""
 
@@ -107,8 +109,10 @@ class Data:
 
 def open_data(opening: Opening, grading: Grading, progress: Progress) -> tuple[Follower, Data]:
     follower = Follower(opening)
-    run = follower.read(progress, is_first=True)
-    return follower, _data(Graded.afresh(run, grading, _ORDER), grading.what_if, None)
+    run = follower.read(lambda share: progress(_READING * share), is_first=True)
+    graded = Graded.afresh(run, grading, _ORDER)
+    progress(1)
+    return follower, _data(graded, grading.what_if, None)
 
 
 def _data(graded: Graded, what_if: WhatIf | None, changed_at: datetime | None) -> Data:

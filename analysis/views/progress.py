@@ -14,6 +14,9 @@ _STATES = ("done", "running", "pending", "abandoned", "missing")
 def _planned(scope: Scope) -> pl.LazyFrame:
     """The rows are the truth: a trial is done if it has one, whatever the producer's state says."""
     done = scope.with_controls().trials.with_columns(pl.lit("done").alias(STATE))
+    if scope.unfinished.is_empty():
+        unknown = dict.fromkeys(("_shared", "_alone", "_cost"), pl.lit(None, pl.Float64))
+        return done.with_columns(**unknown, _has_plan=scope.knows_plan)
     everything = scope.everything.lazy()
     usual = everything.group_by("config").agg(
         _seconds=pl.col("seconds").mean(), _cost=pl.col("cost").mean(), _has_run=pl.len()

@@ -1,3 +1,4 @@
+import polars as pl
 import pytest
 from pytest import approx
 
@@ -168,3 +169,16 @@ def test_sorting_puts_unknowns_last_either_way(load):
 def test_a_verifier_that_crashed_blames_no_check(load):
     run = load([row(subscores={"a": 1}), row(trial=2, score=0, scored=False, subscores={"a": 0})])
     assert [(check["trials"], check["failed"]) for check in records(run, "checks")] == [(1, 0)]
+
+
+@pytest.mark.parametrize(
+    "by", ["task", "task,config", "surface,stage", "trial,checks_passed", "id"]
+)
+def test_grouping_by_hashes_keeps_groups_apart(sample, by):
+    trials, keys = benchview.view(sample, "trials"), by.split(",")
+    cells = trials.group_by({*keys, "task", "config", "variant"}).agg(pl.col("score").mean())
+    expected = {
+        row[:-1]: row[-1] for row in cells.group_by(keys).agg(pl.col("score").mean()).rows()
+    }
+    found = benchview.view(sample, by=by).select(*keys, "solve_rate").rows()
+    assert {row[:-1]: row[-1] for row in found} == pytest.approx(expected)

@@ -11,8 +11,8 @@ from benchview.tui.app import Benchview
 
 
 class Driver:
-    def __init__(self, app, pilot):
-        self.app, self.pilot = app, pilot
+    def __init__(self, app, pilot, tolerates_bugs):
+        self.app, self.pilot, self.tolerates_bugs = app, pilot, tolerates_bugs
 
     async def settle(self):
         """Waits until no query is running, and what they found is on screen."""
@@ -25,7 +25,7 @@ class Driver:
             ):
                 await asyncio.sleep(0.005)
         await self.pilot.pause(0.02)
-        assert "A bug in benchview" not in self.text
+        assert self.tolerates_bugs or "A bug in" not in self.text, self.text
 
     async def until(self, *wanted):
         """Waits for texts to be on screen, or for tests to hold."""
@@ -88,11 +88,11 @@ class Driver:
 
 
 @asynccontextmanager
-async def dashboard(*paths, size=(160, 48), notes=None, **options):
+async def dashboard(*paths, size=(160, 48), notes=None, tolerates_bugs=False, **options):
     app = Benchview(Opening(paths, notes), **options)
     async with app.run_test(size=size) as pilot:
         while not app.dashboard and app.is_running:
             await asyncio.sleep(0.005)
-        driver = Driver(app, pilot)
+        driver = Driver(app, pilot, tolerates_bugs)
         await driver.settle()
         yield driver

@@ -11,11 +11,12 @@ from textual.binding import BindingType
 from textual.containers import Vertical
 from textual.widget import Widget
 
-from ...display.line import Line
+from ...display.line import Line, Span
 from ...schemas.errors import BenchviewError
 from .. import keys
 from ..background import in_background
 from ..data import Data
+from ..faults import bug_in
 from ..verdicts import Question, about_trials
 from ..widgets.panel import Deck, Empty, Panel
 from ..widgets.table import Table
@@ -85,10 +86,16 @@ class Page(Vertical):
                 content = (ready or {}).get(panel) or await self._prepare(data, panel)
                 await self._is_ready.wait()
                 if is_wanted(panel) and panel.is_attached:
-                    panel.present(content)
-                    self.loaded(panel)
+                    self._present(panel, content)
 
         self.run_worker(fill, group="slow" if any(panel.is_slow for panel in panels) else group)
+
+    def _present(self, panel: Panel[Any], content: Any) -> None:
+        try:
+            panel.present(content)
+            self.loaded(panel)
+        except Exception as error:
+            panel.present(Empty(bug_in(error)))
 
     def rehearse(self, data: Data) -> None:
         """Works the panels out ahead, in case `data` is loaded next."""
@@ -120,7 +127,7 @@ class Page(Vertical):
             return Empty(f"Nothing to show: {error}.")
         except Exception as error:
             self.log.error(traceback.format_exc())
-            return Empty(f"A bug in benchview: {type(error).__name__}: {str(error)[:300]}")
+            return Empty(bug_in(error))
 
     async def open(self, page: "Page") -> None:
         page.opened_from = self.current
@@ -161,7 +168,10 @@ class Page(Vertical):
         return about_trials(trials[-1:]) if trials else None
 
     def status(self) -> Line:
-        return self.current.status()
+        try:
+            return self.current.status()
+        except Exception as error:
+            return [Span(bug_in(error), "bad")]
 
     def action_turn(self, direction: int) -> None:
         stops = [panel for panel in self.panels if panel.can_focus and not panel.is_absent]

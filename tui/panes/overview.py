@@ -7,8 +7,8 @@ from typing import Any
 import polars as pl
 
 from ...analysis.caveats import few_clusters, uneven_tasks
-from ...analysis.view import group_name
-from ...analysis.views.compare import COMPARE
+from ...analysis.differences import GROUP, Contest
+from ...analysis.view import group_name, keyed
 from ...analysis.views.summary import SUMMARY
 from ...analysis.views.tokens import TOKENS
 from ...display import numbers
@@ -44,12 +44,10 @@ _STANDINGS = {
 def _beside_the_leader(groups: Groups) -> pl.DataFrame:
     """The standings, with each one's `standing`: `leader`, or its verdict against the leader."""
     groups.units["standing"] = Unit.TEXT
-    against = groups.data.view(COMPARE, groups.by)
-    name = group_name(groups.keys)
-    verdicts = dict(
-        against.select(group_name(against.columns[: len(groups.by)]), "verdict").iter_rows()
-    )
-    verdicts |= dict.fromkeys(against["baseline"].head(1), "leader")
+    contest, name = Contest(*keyed(groups.data.scope.trials, groups.by)), group_name(groups.keys)
+    against = contest.against(0, measures=["rate"]).collect().join(contest.groups, GROUP)
+    verdicts = dict(against.select("name", "verdict").iter_rows())
+    verdicts |= dict.fromkeys(contest.groups["name"].head(against.height > 0), "leader")
     return groups.frame.with_columns(
         standing=name.replace_strict(verdicts, default=None, return_dtype=pl.String)
     )

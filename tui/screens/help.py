@@ -52,7 +52,7 @@ class HelpScreen(ModalScreen[None]):
         yield Container(document, id="help-box")
 
     def on_click(self, event: events.Click) -> None:
-        if event.widget is self:
+        if event.widget is self and self.is_active:
             self.dismiss()
 
 

@@ -130,7 +130,7 @@ class _Picker(ModalScreen[None]):
         self.action_choose()
 
     def on_click(self, event: events.Click) -> None:
-        if event.widget is self:
+        if event.widget is self and self.is_active:
             self.dismiss()
 
 

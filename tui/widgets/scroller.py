@@ -11,6 +11,7 @@ from textual.widget import Widget
 
 from ...display.line import Line, Span
 from .. import keys
+from ..faults import bug_in
 from ..strips import to_strip
 
 _WHEEL_LINES = 3
@@ -115,10 +116,19 @@ class Scroller(Widget, can_focus=True):
         start = window.start + round((len(window) - size) * self.top / (length - len(window)))
         return range(start, start + size)
 
+    def _guarded_line(self, y: int, width: int) -> Line:
+        """A fault in drawing costs its line, not the program."""
+        try:
+            return self.line(y, width)
+        except Exception as error:
+            return [Span(f" {bug_in(error)}", "bad")]
+
     def _strips(self, rows: range) -> list[Strip]:
         theme, width, thumb = self.app.theme, self.inner_width, self._thumb()
         return [
-            to_strip(self.line(y, width), width, theme, edge=_THUMB if y in thumb else _TRACK)
+            to_strip(
+                self._guarded_line(y, width), width, theme, edge=_THUMB if y in thumb else _TRACK
+            )
             for y in rows
         ]
 
