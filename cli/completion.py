@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..analysis.view import AXES
 from ..analysis.views import VIEWS
 from ..schemas.trials import COLUMNS
-from .arguments import COMMANDS, dashboard_parser
+from .commands import COMMANDS, dashboard_parser
 from .output import print_text
 
 _VALUES = {"--view": list(VIEWS), "--by": list(COLUMNS), "--x": list(AXES)}

@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
-from polars.exceptions import PolarsError
 
 from ..analysis.filter import apply_filter, why_empty
 from ..analysis.grading import grade
 from ..display.numbers import plural
 from ..loaders import exported
+from ..loaders.unreadable import POLARS_ERRORS
 from ..schemas.errors import BenchviewError
 from ..schemas.run import Run
 from .messages import warn, warn_of
@@ -40,7 +40,7 @@ def run(arguments: Namespace) -> int:
     )
     try:
         exported.write_export(out, kept, trials)
-    except (OSError, PolarsError) as error:
+    except (OSError, *POLARS_ERRORS) as error:
         raise BenchviewError(f"{out}: {getattr(error, 'strerror', None) or error}") from None
     warn_of(loaded.problems)
     counts = (

@@ -7,7 +7,7 @@ from threading import Event
 from ..demo.replay import Replay
 from ..display.numbers import plural
 from ..loaders import notionbench
-from ..loaders.runs import locate
+from ..loaders.sources import locate
 from ..schemas.errors import BenchviewError
 from ..schemas.settings import Opening
 from .messages import warn

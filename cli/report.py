@@ -11,6 +11,7 @@ from ..analysis.views import VIEWS
 from ..analysis.views.votes import RATINGS
 from ..api.query import Query, split_names
 from ..display.tables import natural_width
+from ..loaders.unreadable import POLARS_ERRORS
 from ..schemas.errors import BenchviewError, resolve_name
 from ..schemas.run import Run
 from ..schemas.settings import WHAT_IFS, Options
@@ -31,9 +32,14 @@ def run(arguments: Namespace) -> int:
                 f"{loaded.name} has votes and no trials: try --view ratings or sides"
             )
         query = replace(query, view=(view := RATINGS))
-    with progress_line("reading transcripts") as progress:
-        scope = query.scope_in(loaded, progress)
-    frame = query.answer(scope)
+    try:
+        with progress_line("reading transcripts") as progress:
+            scope = query.scope_in(loaded, progress)
+        frame = query.answer(scope)
+    except POLARS_ERRORS as error:
+        if not loaded.scan:
+            raise
+        raise BenchviewError(f"{loaded.paths[0]}: can't be read: {error}") from None
     units = view.units(frame, arguments.x)
     keys = frame.columns[: len(view.grouping(scope, by)) * view.shows_keys]
     notes = (

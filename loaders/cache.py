@@ -11,10 +11,10 @@ from zlib import crc32
 
 import orjson
 import polars as pl
-from polars.exceptions import PolarsError
 
 from ..schemas.values import Event
 from .atomic import replacing
+from .unreadable import POLARS_ERRORS
 
 _DEFAULT_MEGABYTES = 2048
 _KEY = "benchview.cache"
@@ -22,7 +22,7 @@ _KEY = "benchview.cache"
 
 def load(key: str, without: Collection[str]) -> tuple[pl.DataFrame, Event] | None:
     """The rows, `without` some columns, and what was said of them."""
-    with suppress(OSError, RuntimeError, PolarsError):
+    with suppress(OSError, RuntimeError, *POLARS_ERRORS):
         for file in _folder().glob(f"{_stem(key)}-*.parquet") if _most_bytes() else ():
             # Parquet doesn't notice a changed byte, so the name carries a checksum.
             if file.stem == f"{_stem(key)}-{crc32(content := file.read_bytes()):08x}":
@@ -40,7 +40,7 @@ def save(key: str, rows: pl.DataFrame, about: Event) -> None:
 
 
 def _save(key: str, rows: pl.DataFrame, about: Event) -> None:
-    with suppress(OSError, RuntimeError, PolarsError, orjson.JSONEncodeError):
+    with suppress(OSError, RuntimeError, *POLARS_ERRORS, orjson.JSONEncodeError):
         content, metadata = io.BytesIO(), {_KEY: orjson.dumps(about).decode()}
         rows.write_parquet(
             content, compression="lz4", statistics=False, row_group_size=2**16, metadata=metadata

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import orjson
 import polars as pl
-from polars.exceptions import PolarsError
 
 from ..schemas.errors import BenchviewError
 from ..schemas.evidence import LOCATOR
@@ -22,6 +21,7 @@ from .inline import Inline
 from .json_record import BadRecord, parse_or_none
 from .jsonl import Progress
 from .notes import note_fields, notes_beside, parse_note
+from .unreadable import POLARS_ERRORS
 
 VERSION = 1
 MAX_ATTACHED_BYTES = 48 * 2**20
@@ -67,7 +67,7 @@ def find(path: Path) -> Path | None:
     try:
         with path.open("rb") as file:
             return path if file.read(4) == b"PAR1" and _KEY in _metadata(path) else None
-    except PolarsError:
+    except POLARS_ERRORS:
         return None
 
 
@@ -84,7 +84,7 @@ class Reader:
         file = self.files[0]
         try:
             run = self._read(file, _metadata(file))
-        except (PolarsError, BadRecord, ValueError) as error:
+        except (*POLARS_ERRORS, BadRecord, ValueError) as error:
             raise BenchviewError(f"{file}: is a damaged export: {error}") from None
         return run if len(self._opening.paths) == 1 else _renamed(run, self._name)
 

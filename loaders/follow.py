@@ -12,7 +12,8 @@ from ..schemas.errors import BenchviewError
 from ..schemas.run import Run
 from ..schemas.settings import Opening
 from .jsonl import Progress
-from .runs import OpenRuns, Source, locate
+from .runs import OpenRuns
+from .sources import Source, locate
 from .stamp import Stamp, stamp
 
 POLL_SECONDS = 0.08

@@ -44,6 +44,22 @@ def scan_calls(run: Run, trials: pl.LazyFrame, progress: Progress) -> pl.DataFra
     return pl.DataFrame(rows, schema=CALLS, orient="row")
 
 
+def rescan_calls(
+    run: Run,
+    trials: pl.LazyFrame,
+    earlier: tuple[pl.DataFrame, pl.DataFrame] | None,
+    progress: Progress,
+) -> pl.DataFrame:
+    """As `scan_calls`, but reads only the attempts that an `earlier` scan (trials, calls) lacks."""
+    if earlier is None:
+        return scan_calls(run, trials, progress)
+    key = ["id", "started_at"]
+    before = earlier[0].lazy().select(key)
+    kept = trials.join(before, key, "semi", nulls_equal=True).select("id").collect()
+    new = scan_calls(run, trials.join(before, key, "anti", nulls_equal=True), progress)
+    return pl.concat([earlier[1].join(kept, "id", "semi"), new], rechunk=True)
+
+
 def _call_rows(transcript: Transcript) -> list[tuple[object, ...]]:
     def flag(value: bool) -> bool | None:
         return value if transcript.signals_errors else None

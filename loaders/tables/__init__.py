@@ -4,7 +4,6 @@ from functools import partial
 from pathlib import Path
 
 import polars as pl
-from polars.exceptions import PolarsError
 
 from ...schemas.errors import BenchviewError
 from ...schemas.problem import Problem
@@ -15,6 +14,7 @@ from .. import exported
 from ..inline import Inline
 from ..jsonl import Progress
 from ..notes import NOTES, notes_beside
+from ..unreadable import POLARS_ERRORS
 from . import parquet
 from .cells import Cells
 from .columns import Columns, folded, is_known, settle
@@ -54,7 +54,7 @@ class Reader:
     def read(self, progress: Progress) -> Run:
         try:
             return self._read(self._table())
-        except PolarsError as error:
+        except POLARS_ERRORS as error:
             raise BenchviewError(f"{self._path}: can't be read: {error}") from None
 
     def _table(self) -> RawTable:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
-from polars.exceptions import PolarsError
 
 from ...schemas.errors import BenchviewError
 from ...schemas.problem import Problem
+from ..unreadable import POLARS_ERRORS
 from .raw import RawTable, refuse_if_wide, slot
 
 SUFFIXES = (".parquet", ".parq", ".pq")
@@ -32,7 +32,7 @@ def read_parquet(path: Path) -> RawTable:
         keys = [part.partition("=")[0] for part in file.relative_to(path).parts[:-1]]
         try:
             schema = pl.scan_parquet(file, glob=False, hive_partitioning=False).collect_schema()
-        except (PolarsError, OSError) as error:
+        except (*POLARS_ERRORS, OSError) as error:
             problems.append(Problem(file, None, f"not readable Parquet: {error}", skipped=True))
         else:
             alike[tuple(keys), *schema.items()].append(file)

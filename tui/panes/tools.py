@@ -13,7 +13,7 @@ from ...analysis.scope import Scope
 from ...analysis.views.calls import CALLS
 from ...analysis.views.tools import TOOLS
 from ...display.numbers import plural
-from ...loaders.scan import scan_calls
+from ...loaders.scan import rescan_calls
 from ...schemas.errors import BenchviewError
 from ...schemas.evidence import LOCATOR
 from ...schemas.units import Unit
@@ -88,19 +88,10 @@ class ToolsPane(Pane):
 
     @work(group="scan")
     async def _scan(self, data: Data) -> None:
-        """Only the trials that are new since the last scan."""
-
-        def scan() -> pl.DataFrame:
-            now, key = data.whole.trials, ["id", "started_at"]
-            if self._scanned is None or self._calls is None:
-                return scan_calls(data.run, now, self.main.report)
-            before = self._scanned.lazy().select(key)
-            kept = now.join(before, key, "semi", nulls_equal=True).select("id")
-            new = scan_calls(
-                data.run, now.join(before, key, "anti", nulls_equal=True), self.main.report
-            )
-            return pl.concat([self._calls.join(kept.collect(), "id", "semi"), new], rechunk=True)
-
+        earlier = (
+            None if self._scanned is None or self._calls is None else (self._scanned, self._calls)
+        )
+        scan = partial(rescan_calls, data.run, data.whole.trials, earlier, self.main.report)
         try:
             calls = await in_background(scan)
             self.main.report(None)

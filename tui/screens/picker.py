@@ -74,10 +74,10 @@ class _Picker(ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "dismiss"),
         Binding("enter", "choose", priority=True),
-        Binding("down,tab", "list('cursor_down')"),
-        Binding("up,shift+tab", "list('cursor_up')"),
-        Binding("pagedown", "list('page_down')"),
-        Binding("pageup", "list('page_up')"),
+        Binding("down,tab", "move(1)"),
+        Binding("up,shift+tab", "move(-1)"),
+        Binding("pagedown", "move(10)"),
+        Binding("pageup", "move(-10)"),
     ]
 
     def __init__(
@@ -115,9 +115,14 @@ class _Picker(ModalScreen[None]):
         elif self._field.value:
             self._list.add_option(Text("nothing matches", "dim italic"))
 
-    async def action_list(self, action: str) -> None:
+    def action_move(self, lines: int) -> None:
+        """A single step wraps around, and a page stops at the end."""
         self._offer()
-        await self._list.run_action(action)
+        if count := len(self._offered):
+            place = (self._list.highlighted or 0) + lines
+            self._list.highlighted = (
+                place % count if abs(lines) == 1 else min(max(place, 0), count - 1)
+            )
 
     def action_choose(self) -> None:
         self._offer()

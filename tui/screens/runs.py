@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...display import numbers
-from ...loaders.runs import runs_near
+from ...loaders.sources import runs_near
 from .picker import Choice
 
 
