@@ -20,6 +20,8 @@ bench: .venv/installed-dev
 	$(BIN)/python benchmarks/dashboard.py
 	$(BIN)/python benchmarks/transcripts.py
 	$(BIN)/python benchmarks/live.py
+	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/tables.py
 	$(BIN)/python benchmarks/backtest.py
 	$(BIN)/python benchmarks/intervals.py
 

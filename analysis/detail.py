@@ -22,6 +22,8 @@ class Detail:
     checks: Sequence[Check]
     columns: Sequence[str]
     """Those of the trial's columns that users see."""
+    task_verdict: str | None = None
+    """The latest that a person gave its task's failures."""
 
 
 def detail_of(scope: Scope, trial_id: str) -> Detail | None:
@@ -36,7 +38,13 @@ def detail_of(scope: Scope, trial_id: str) -> Detail | None:
     else:
         return None
     checks = collect(a_row_per_check(itself.lazy()).select("check", "_check_score", STATE))
-    return Detail(itself.row(0, named=True), checks.rows(), scope.columns)
+    trial = itself.row(0, named=True)
+    said = (
+        n.verdict
+        for n in reversed(scope.notes)
+        if n.task == trial["task"] and not n.trial and n.pattern is None
+    )
+    return Detail(trial, checks.rows(), scope.columns, next(said, None))
 
 
 def find_trial(scope: Scope, wanted: str) -> Detail:

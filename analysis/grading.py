@@ -32,7 +32,6 @@ from .scope import (
 EXPLANATIONS = frozenset({"cause", "complaint"})
 """The columns that cost a pass over all diagnostics."""
 
-_CASES = (str.lower, str.upper, str.title)
 _EXCLUDED = pl.col("exclusion").is_not_null()
 _CHECK_PASSED = pl.element().struct.field("score") >= 1 - NOISE
 _TOLD_BY_ROWS = {"config": ("label", "harness", "model", "effort"), "task": ("surface", "stage")}
@@ -43,7 +42,10 @@ def grade(run: Run, grading: Grading, *, explain: bool = True) -> Scope:
     trials = _judged(run.records, grading, 0)
     printed = Printed.by(trials) if explain else Printed.by_nobody()
     return _scope(
-        _numbered(_explained(trials, printed) if explain else trials), run, grading, printed
+        (_explained(trials, printed) if explain else trials).with_row_index(ROW),
+        run,
+        grading,
+        printed,
     )
 
 
@@ -61,7 +63,7 @@ class Graded:
     def afresh(run: Run, grading: Grading, order: Sequence[str]) -> "Graded":
         trials = _judged(run.records, grading, 0)
         printed = Printed.by(trials)
-        trials = _numbered(_explained(trials, printed).sort(order))
+        trials = _explained(trials, printed).sort(order).with_row_index(ROW)
         return Graded(run, grading, order, _scope(trials, run, grading, printed), printed)
 
     def updated(self, run: Run) -> "Graded":
@@ -77,7 +79,7 @@ class Graded:
             both = pl.concat(
                 [trials.drop(ROW, ALONE, REVIEW_REASON, strict=False), _explained(added, printed)]
             )
-            trials = _numbered(both.sort(self.order)).rechunk()
+            trials = both.sort(self.order).with_row_index(ROW).rechunk()
         return replace(
             self, run=run, scope=_scope(trials, run, self.grading, printed), printed=printed
         )
@@ -94,6 +96,7 @@ def judged(records: pl.LazyFrame, grading: Grading) -> pl.LazyFrame:
     ungraded_fails = (
         pl.col(UNGRADED_FAILS) if grading.ungraded is None else pl.lit(grading.ungraded == "fail")
     )
+    short_name = pl.when(pl.col("config").str.len_bytes() <= max(map(len, CONTROLS))).then("config")
     passes = pl.col("_passes").list
     has_checks = pl.when(passes.len() > 0)
     first_failing = checks.filter(~_CHECK_PASSED).list.first().struct.field("check")
@@ -101,7 +104,7 @@ def judged(records: pl.LazyFrame, grading: Grading) -> pl.LazyFrame:
         records.with_columns(
             hashed("task").alias(TASK),
             *(pl.lit(None, pl.String).alias(name) for name in (*EXPLANATIONS, "review")),
-            _control=pl.col("config").is_in([case(n) for n in CONTROLS for case in _CASES]),
+            _control=short_name.str.to_lowercase().is_in(list(CONTROLS)).fill_null(False),
             outcome=pl.when(_EXCLUDED)
             .then(pl.lit("excluded"))
             .when(score.is_null())
@@ -131,10 +134,6 @@ def _explained(trials: pl.DataFrame, printed: Printed) -> pl.DataFrame:
     return with_gist(trials.with_columns(complaints(trials, printed))).with_columns(cause=cause())
 
 
-def _numbered(trials: pl.DataFrame) -> pl.DataFrame:
-    return trials.with_row_index(ROW)
-
-
 def _scope(trials: pl.DataFrame, run: Run, grading: Grading, printed: Printed) -> Scope:
     highest = trials.select(pl.col("score").max()).item() if grading.threshold > 1 else None
     if highest is not None and highest < grading.threshold:
@@ -158,7 +157,7 @@ def _scope(trials: pl.DataFrame, run: Run, grading: Grading, printed: Printed) -
         if run.retired.is_empty():
             return none_retired
         rows = _judged(run.retired, grading, 0)
-        graded = _numbered(_explained(rows, printed + Printed.by(rows)))
+        graded = _explained(rows, printed + Printed.by(rows)).with_row_index(ROW)
         return pl.concat([none_retired, graded], how="diagonal_relaxed")
 
     k, unfinished = (

@@ -9,7 +9,7 @@ from ..analysis.caveats import few_clusters, partly_known, uneven_configs, uneve
 from ..analysis.filter import apply_filter, columns_read
 from ..analysis.grading import EXPLANATIONS, grade
 from ..analysis.scope import ENGINE, Scope
-from ..analysis.streamed import streamed
+from ..analysis.streamed import Streamed, streamed
 from ..analysis.triage import Triage
 from ..analysis.triage.what_if import as_judged
 from ..analysis.view import ESSENTIAL, View
@@ -82,6 +82,10 @@ class Query:
     def warnings(self, scope: Scope, answer: pl.DataFrame) -> list[str]:
         """Why the answer may mislead, whatever its format."""
         columns, said = self.view.columns, list[str]()
+        if isinstance(scope, Streamed) and self.where and "k" in columns and not self.grading.k:
+            said.append(
+                f"k is {scope.k}, from the filtered trials of this large table: --k sets it."
+            )
         if answer.height:
             said.append(self.view.warning(answer))
         if not {"solve_low", "fail_low", "verdict"}.isdisjoint(columns):

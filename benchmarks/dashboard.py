@@ -3,22 +3,24 @@
 Usage: python benchmarks/dashboard.py [RUN]
 """
 
+import os
 import sys
 from collections import defaultdict
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from processes import apart
 from terminal import launch
-
-from benchview.demo.runs import scaled, write_run
 
 BENCHVIEW = str(Path(sys.executable).with_name("benchview"))
 PEER = [sys.executable, str(Path(__file__).with_name("empty_app.py"))]
-TRIALS = 100_000
+LAUNCHES = {100_000: 3, 1_000_000: 1}
+"""By the number of trials."""
+WRITER = str(Path(__file__).with_name("large_runs.py"))
 PAGE_DOWN = "\x1b[6~"
-FILTERS = ("harness=codex", "cost>0.05", "surface=api,jobs", "variant=with", "task!=*webhook*")
-PANES = ("Overview", "Surfaces", "Tools", "Frontier", "Checks", "Trials")
+FILTERS = ("harness=codex", "cost>0.05", "stage=build,operate", "variant=with", "task!=*webhook*")
+PANES = range(1, 10)
 Timings = dict[str, list[float]]
 
 
@@ -33,25 +35,29 @@ def start_up(run: str) -> Timings:
     return timings
 
 
-def answers(run: Path) -> Timings:
+def answers(run: Path, launches: int) -> Timings:
     timings: Timings = defaultdict(list)
     with launch(PEER) as terminal:
         terminal.wait_for("painted")
         terminal.settle()
         timings["empty app's redraw"] = [terminal.press("a") for _ in range(9)]
-    for index in range(len(FILTERS)):
+    for index in range(launches):
         with launch([BENCHVIEW, str(run)]) as terminal:
-            terminal.wait_for("$/trial")
-            terminal.settle(quiet=2)
-            for number, pane in enumerate(PANES[1:], 2):
-                timings[f"first switch to {pane}"].append(terminal.press(str(number)))
-            timings["a page of trials"] += [terminal.press(PAGE_DOWN) for _ in range(3)]
-            for number, pane in enumerate(PANES, 1):
+            timings["first paint"].append(terminal.wait_for("benchview"))
+            timings["figures on screen"].append(terminal.wait_for("$/trial"))
+            terminal.settle(quiet=2 if launches > 1 else 8)
+            for number in PANES[1:]:
+                timings["first switch to a pane"].append(terminal.press(str(number)))
+            terminal.press("6")
+            timings["a page of trials"] += [terminal.press(PAGE_DOWN) for _ in range(5)]
+            timings["a line down"] += [terminal.press("j") for _ in range(5)]
+            for number in PANES:
                 timings["switch back to a pane"].append(terminal.press(str(number)))
                 terminal.press(f"/{FILTERS[(index + number) % len(FILTERS)]}")
-                timings[f"filter on {pane}"].append(terminal.press("\r"))
+                timings["Enter on a typed filter"].append(terminal.press("\r"))
                 pasted = f"/trial>0 {FILTERS[index]}\r"
                 timings["filter pasted with its Enter"].append(terminal.press(pasted))
+                terminal.settle(quiet=0.5 if launches > 1 else 3)
     return timings
 
 
@@ -65,9 +71,11 @@ def report(title: str, timings: Timings) -> None:
 
 def main() -> None:
     report("start-up", start_up(sys.argv[1] if sys.argv[1:] else "sample_results"))
-    with TemporaryDirectory() as folder:
-        write_run(Path(folder, "large"), scaled(TRIALS), seed=1)
-        report(f"at {TRIALS:,} trials", answers(Path(folder, "large")))
+    for trials, launches in LAUNCHES.items():
+        with TemporaryDirectory() as folder:
+            os.environ["XDG_CACHE_HOME"] = folder
+            apart(WRITER, trials, 400, run := Path(folder, "large"), *sys.argv[1:])
+            report(f"at {trials:,} trials", answers(run, launches))
 
 
 if __name__ == "__main__":

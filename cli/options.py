@@ -14,7 +14,8 @@ from ..schemas.errors import BenchviewError
 from ..schemas.settings import WHAT_IFS
 
 _PATH_HELP = (
-    "a run folder, a results file, a 'latest' link or a folder of runs; default: results/latest"
+    "a run (NotionBench, Harbor, Inspect or SWE-bench), a table (CSV, JSON or Parquet), "
+    "a 'latest' link or a folder of runs; default: results/latest"
 )
 _FILTER_HELP = "keep the trials that match, such as 'harness=codex surface=workers,cli cost>0.5'"
 _UNSET = ("paths", "where", "k", "ungraded", "what_if", "notes", "map")

@@ -40,6 +40,13 @@ def run(arguments: Namespace) -> int:
         if not loaded.scan:
             raise
         raise BenchviewError(f"{loaded.paths[0]}: can't be read: {error}") from None
+    faults = (
+        loaded.scan.problems()
+        if loaded.scan and isinstance(scope, Streamed) and scope.has_faults
+        else []
+    )
+    if faults and not scope.size and not arguments.where:
+        raise BenchviewError(f"{loaded.paths[0]}: no readable trials; {faults[0].cause}")
     units = view.units(frame, arguments.x)
     keys = frame.columns[: len(view.grouping(scope, by)) * view.shows_keys]
     notes = (
@@ -65,8 +72,7 @@ def run(arguments: Namespace) -> int:
         notes.append(f"{frame.width - len(asked)} more columns in a pipe, or with --format csv")
         frame = frame.select(name for name in frame.columns if name in asked)
     print_frame(frame, units, arguments.format, keys=max(len(keys), 1))
-    has_faults = isinstance(scope, Streamed) and scope.has_faults
-    warn_of([*loaded.problems, *(loaded.scan.problems() if loaded.scan and has_faults else ())])
+    warn_of([*loaded.problems, *faults])
     for note in notes:
         warn(note)
     return 0

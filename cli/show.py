@@ -76,7 +76,7 @@ def _heading(title: str, more: Line = ()) -> Sequence[Line]:
 
 def _one(subject: Subject, width: int, is_full: bool) -> Iterator[Line]:
     if subject.detail:
-        yield from trial.facts(subject.detail.trial, width)
+        yield from trial.facts(subject.detail, width)
         yield from ([], *trial.evidence(subject.detail, width))
     else:
         yield [Span(subject.name, "bold")]

@@ -25,8 +25,9 @@ def verdict(trial: Trial) -> Line:
     return [Span(f"{mark.symbol} {trial['outcome']}{cause}", mark.roles)]
 
 
-def facts(trial: Trial, width: int) -> list[Line]:
+def facts(detail: Detail, width: int) -> list[Line]:
     """Who tried what, how it ended and why, and what it took."""
+    trial = detail.trial
 
     def figure(label: str, name: str) -> Line:
         return [Span(f"{label} ", "muted"), Span(show(trial[name], COLUMNS[name][1]))]
@@ -45,6 +46,8 @@ def facts(trial: Trial, width: int) -> list[Line]:
         headline.append([Span(f"status {trial['status']}", "warn")])
     if "retired_at" in trial:
         headline.append([Span("retired, and in no rate", "warn")])
+    if detail.task_verdict:
+        headline.append([Span(f"task noted: {detail.task_verdict}", "accent")])
     if trial["review"]:
         headline.append([Span(f"reviewed: {trial['review']}", "accent")])
     figures = [

@@ -19,7 +19,7 @@ _TIMES = ("started_at", "finished_at", SINCE)
 
 def frame_of(rows: Sequence[Row], added: Mapping[str, pl.DataType] | None = None) -> pl.DataFrame:
     types = {**LOADED, STATE: pl.String(), SINCE: UTC_TIME, **(added or {})}
-    met = {name for keys in {tuple(row) for row in rows} for name in keys}
+    met = set[str]().union(*rows)
     columns = [
         _series(name, types[name], [row.get(name) for row in rows]) for name in types if name in met
     ]

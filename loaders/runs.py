@@ -75,7 +75,7 @@ def _completed(reader: Reader, run: Run) -> Run:
         run, files=frozenset(reader.files), notes_files=dict.fromkeys(names, reader.notes_file)
     )
     if (highest := run.records.select(pl.col("score").max()).item() or 0) > 1:
-        cause = f"scores go up to {highest:g}: --threshold says which are solved (default: 1)"
+        cause = f"scores go up to {highest:g}, so mind --threshold"
         run = replace(run, problems=(*run.problems, Problem(run.paths[0], None, cause)))
     return _with_notes(run, reader.notes_file, names[0] if len(names) == 1 else None)
 

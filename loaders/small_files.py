@@ -16,7 +16,7 @@ _FLAGS = (
     | getattr(os, "O_NONBLOCK", 0)
     | getattr(os, "O_BINARY", 0)
 )
-_USUAL_BYTES = 2**16
+_USUAL_BYTES = 2**14
 
 
 def read_end(path: str, most: int) -> bytes | None:
@@ -37,7 +37,6 @@ def read_end(path: str, most: int) -> bytes | None:
 
 def read_object(path: str) -> Event | None:
     """None if the file isn't there. Raises `BadRecord` if it is damaged."""
-    name = os.path.basename(path)  # noqa: PTH119
     try:
         if (content := read_end(path, MAX_DOCUMENT_BYTES)) is None:
             return None
@@ -46,6 +45,7 @@ def read_object(path: str) -> Event | None:
         if not isinstance(value := parse_quickly(content), dict):
             raise BadRecord("not a JSON object")
     except (OSError, NotJson, BadRecord) as error:
+        name = os.path.basename(path)  # noqa: PTH119
         raise BadRecord(f"{name}: {getattr(error, 'strerror', None) or error}") from None
     return as_dict(value)
 

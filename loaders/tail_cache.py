@@ -3,7 +3,6 @@
 import os
 import time
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import BinaryIO
 from zlib import crc32
 
@@ -42,7 +41,7 @@ def restore(
     """The cached rows, if the file still starts with the very bytes that they came from."""
     left_out = reader.format.left_out
     for variant in dict.fromkeys([_variant(reader), ""]):
-        if found := cache.load(_key(reader.path, variant), left_out):
+        if found := cache.load(_key(reader, variant), left_out):
             rows, about = found
             position = Position(**about["position"])
             if (now and now == about["identity"]) or _checksum(
@@ -62,7 +61,7 @@ def save(reader: RowReader, rows: pl.DataFrame, position: Position, now: list[in
         "problems": [(each.line, each.cause, each.skipped) for each in reader.problems],
     }
     if position.checksum is not None:
-        cache.save(_key(reader.path, _variant(reader)), rows.drop(reader.format.left_out), about)
+        cache.save(_key(reader, _variant(reader)), rows.drop(reader.format.left_out), about)
 
 
 def _variant(reader: RowReader) -> str:
@@ -70,8 +69,8 @@ def _variant(reader: RowReader) -> str:
     return ",".join([*reader.format.left_out, *reader.format.only_if])
 
 
-def _key(path: Path, variant: str) -> str:
-    return f"{_VERSION} {pl.__version__} {path} {variant}"
+def _key(reader: RowReader, variant: str) -> str:
+    return f"{_VERSION} {pl.__version__} {reader.format.fields} {reader.path} {variant}"
 
 
 def _checksum(file: BinaryIO, length: int) -> int | None:

@@ -111,7 +111,7 @@ def as_plain_text(argument: Any) -> str:
     return argument if isinstance(argument, str) else json.dumps(argument, ensure_ascii=False)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Usage:
     """Four parts that don't overlap."""
 

@@ -2,17 +2,17 @@
 
 import json
 from datetime import UTC, datetime
-from typing import Any, cast
+from typing import Any
 
 Event = dict[str, Any]
 
 
 def as_dict(value: Any) -> Event:
-    return cast(Event, value) if isinstance(value, dict) else {}
+    return value if type(value) is dict else {}  # pyright: ignore[reportUnknownVariableType]
 
 
 def as_list(value: Any) -> list[Any]:
-    return cast(list[Any], value) if isinstance(value, list) else []
+    return value if type(value) is list else []  # pyright: ignore[reportUnknownVariableType]
 
 
 def as_text(value: Any) -> str:
@@ -20,8 +20,7 @@ def as_text(value: Any) -> str:
 
 
 def as_number(value: Any) -> float | None:
-    is_number = isinstance(value, int | float) and not isinstance(value, bool)
-    return value if is_number and abs(value) < 1e15 else None
+    return value if type(value) in (int, float) and -1e15 < value < 1e15 else None
 
 
 def as_int(value: Any) -> int | None:
@@ -29,7 +28,7 @@ def as_int(value: Any) -> int | None:
 
 
 def as_count(value: Any) -> int:
-    return max(as_int(value) or 0, 0)
+    return int(value) if type(value) in (int, float) and 0 < value < 1e15 else 0
 
 
 def content_text(content: Any) -> str:

@@ -1,6 +1,6 @@
 """The lines around the page: header, tabs, breadcrumb and key hints."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
 
 from ..display import activity, numbers
@@ -83,7 +83,7 @@ def banner(problems: Sequence[Problem], width: int) -> Line:
 def tabs(names: Mapping[str, str], current: str, width: int) -> Line:
     """Only the current pane keeps its whole name where they don't all fit."""
     line: list[Span] = []
-    for length, gap in ((None, " "), (None, ""), (5, ""), (3, ""), (0, "")):
+    for length, gap in ((None, " "), (None, ""), (5, ""), (4, ""), (3, ""), (0, "")):
         line = []
         for key, name in names.items():
             action = f"screen.pane('{key}')"
@@ -92,11 +92,22 @@ def tabs(names: Mapping[str, str], current: str, width: int) -> Line:
             else:
                 line += [
                     Span(f" {key}", "accent", action),
-                    Span(f" {name[:length]}".rstrip() + gap, "muted", action),
+                    Span(
+                        f" {_shortened(name, length, names.values())}".rstrip() + gap,
+                        "muted",
+                        action,
+                    ),
                 ]
         if width_of(line) <= width:
             break
     return line
+
+
+def _shortened(name: str, length: int | None, names: Collection[str]) -> str:
+    """To no less than tells it from the others."""
+    while length and sum(other[:length] == name[:length] for other in names) > 1:
+        length += 1
+    return name[:length]
 
 
 def trail(crumbs: Sequence[str], data: Data, width: int) -> Line:

@@ -48,7 +48,10 @@ async def ask_verdict(
         except BenchviewError as error:
             screen.post_message(Flash(f"Not noted: {error}", is_error=True))
         else:
-            screen.post_message(Flash(f"Noted {verdict} on {question.about}"))
+            hint = " · w applies verdicts to the scores" * (
+                verdict in ("grader-bug", "infrastructure")
+            )
+            screen.post_message(Flash(f"Noted {verdict}{hint}"))
 
     async def ask_why(verdict: str) -> None:
         await pick(

@@ -133,8 +133,11 @@ class Reader:
             which = {"id": f"{run}::{name}", "run": run, LOCATOR: name}
             if version := version_of(f"{folder}/result.json"):
                 row, faults = self._trials.get(folder, version, partial(self._read_trial, folder))
-                problems += (Problem(job / name, None, fault, skipped=not row) for fault in faults)
-                rows += [row | which] if row else []
+                for fault in faults:
+                    problems.append(Problem(job / name, None, fault, skipped=not row))
+                if row:
+                    row.update(which)
+                    rows.append(row)
             elif start := trial.started(folder):
                 row = None
                 begun.append(start | which)

@@ -3,6 +3,7 @@
 import os
 import re
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from ...schemas.plan import SINCE
 from ...schemas.transcript import Usage
@@ -12,6 +13,7 @@ from ..json_record import BadRecord
 from ..rows import Row, amount, token_columns
 from ..small_files import object_or_empty, read_end, read_object, version_of
 
+_PASSED = {"passed": 1, "failed": 0}
 _OUTPUT_BYTES, _OUTPUT_LINES = 8192, 20
 _COLOR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _MACHINES_FAULT = re.compile(
@@ -28,59 +30,52 @@ def finished(folder: str, *, all_checks: bool, output: bool) -> tuple[Row, list[
     result = read_object(f"{folder}/result.json") or {}
     if not (task := as_text(result.get("task_name"))):
         raise BadRecord("result.json: missing task_name")
-    steps = [as_dict(step) for step in as_list(result.get("step_results"))]
-    raised = [each for part in (result, *steps) if (each := as_dict(part.get("exception_info")))]
+    steps = list(map(as_dict, as_list(result.get("step_results"))))
+    raised = [as_dict(each) for part in (result, *steps) if (each := part.get("exception_info"))]
     rewards = as_dict(as_dict(result.get("verifier_result")).get("rewards"))
     is_valid = result.get("reward_valid")
-    row: Row = {
-        **_who(
+    score = None if is_valid is False else _score(rewards)
+    row = _usage([result] if result.get("agent_result") else steps, bool(raised))
+    row.update(
+        _who(
             as_dict(result.get("agent_info")), as_dict(as_dict(result.get("config")).get("agent"))
         ),
-        **_usage(
-            [
-                as_dict(part.get("agent_result"))
-                for part in ([result] if result.get("agent_result") else steps)
-            ],
-            bool(raised),
-        ),
-        "task": task,
-        "surface": as_text(result.get("source")) or None,
-        "score": None if is_valid is False else _score(rewards),
-        "status": as_text(raised[0].get("exception_type")) if raised else "completed",
-        "error": f"{raised[0].get('exception_type')}: {raised[0].get('exception_message')}"
-        if raised
-        else None,
-        "started_at": result.get("started_at"),
-        "finished_at": result.get("finished_at"),
-        # Harbor left such trials out of its mean from when it began to write `reward_valid`.
-        UNGRADED_FAILS: is_valid is None,
-    }
-    checks: list[Row] = (
-        [{"check": name, "score": as_number(value)} for name, value in rewards.items()]
-        if len(rewards) > 1
-        else []
+        task=task,
+        surface=as_text(result.get("source")) or None,
+        score=score,
+        status="completed",
+        started_at=result.get("started_at"),
+        finished_at=result.get("finished_at"),
     )
-    said: list[str] = []
+    # Harbor left trials without a reward out of its mean from when it began to write this.
+    row[UNGRADED_FAILS] = is_valid is None
     faults: list[str] = []
-    if all_checks or (row["score"] or 0) < 1:
-        for place in verifier_folders(folder, steps):
-            tests = _tests(f"{folder}/{place}", faults)
-            step = place.split("/")[1] + ": " if "/" in place else ""
-            checks += (
-                {
-                    "check": step + as_text(t.get("name")),
-                    "score": _PASSED.get(as_text(t.get("status"))),
-                }
-                for t in tests
-            )
-            said += _output(f"{folder}/{place}", tests) if output else []
-            row[TESTS_RAN] = row.get(TESTS_RAN) or bool(tests) or None
-    if any(map(_is_machines_fault, raised)):
-        row[TESTS_RAN] = False
-    return row | {"checks": checks, "diagnostics": said}, faults
+    if all_checks or (score or 0) < 1:
+        row |= _verified(folder, steps, rewards, faults, output=output)
+    if raised:
+        kind, message = raised[0].get("exception_type"), raised[0].get("exception_message")
+        row.update(status=as_text(kind), error=f"{kind}: {message}")
+        row |= {TESTS_RAN: False} if any(map(_is_machines_fault, raised)) else {}
+    return row, faults
 
 
-_PASSED = {"passed": 1, "failed": 0}
+def _verified(
+    folder: str, steps: list[Event], rewards: Event, faults: list[str], *, output: bool
+) -> Row:
+    several = rewards.items() if len(rewards) > 1 else ()
+    checks: list[Row] = [{"check": name, "score": as_number(value)} for name, value in several]
+    said: list[str] = []
+    has_tests = False
+    for place in _verifier_folders(folder, steps):
+        tests = _tests(f"{folder}/{place}", faults)
+        step = place.split("/")[1] + ": " if steps else ""
+        checks += [
+            {"check": f"{step}{test.get('name')}", "score": _PASSED.get(str(test.get("status")))}
+            for test in tests
+        ]
+        said += _output(f"{folder}/{place}", tests) if output else []
+        has_tests |= bool(tests)
+    return {"checks": checks, "diagnostics": said, TESTS_RAN: has_tests or None}
 
 
 def started(folder: str) -> Row | None:
@@ -98,30 +93,35 @@ def started(folder: str) -> Row | None:
     }
 
 
-def verifier_folders(folder: str, steps: list[Event]) -> list[str]:
-    names = [as_text(step.get("step_name")) for step in steps]
-    places = [
-        f"steps/{name}/verifier" for name in names if re.fullmatch(r"[^./\\\0][^/\\\0]*", name)
-    ]
-    inside = [
-        p for p in places if os.path.realpath(f"{folder}/{p}") == f"{os.path.realpath(folder)}/{p}"
-    ]
-    return inside if steps else ["verifier"] * (not os.path.islink(f"{folder}/verifier"))  # noqa: PTH114
+def _verifier_folders(folder: str, steps: list[Event]) -> list[str]:
+    """Not through a link, which could lead out of the run."""
+    if not steps:
+        return [] if os.path.islink(f"{folder}/verifier") else ["verifier"]  # noqa: PTH114
+    names = (as_text(step.get("step_name")) for step in steps)
+    places = (f"steps/{name}/verifier" for name in names if re.fullmatch(r"[^/\\\0]+", name))
+    own = os.path.realpath(folder)
+    return [place for place in places if os.path.realpath(f"{folder}/{place}") == f"{own}/{place}"]
 
 
 def _who(info: Event, agent: Event) -> Row:
     """Of an agent's settings, which can hold secrets, only its effort is taken."""
-    harness = as_text(info.get("name")) or as_text(agent.get("import_path")) or "agent"
-    model = as_text(as_dict(info.get("model_info")).get("name")) or None
-    effort = as_text(as_dict(agent.get("kwargs")).get("reasoning_effort")) or None
+    return _config(
+        as_text(info.get("name") or agent.get("import_path")) or "agent",
+        as_text(as_dict(info.get("model_info")).get("name")),
+        as_text(as_dict(agent.get("kwargs")).get("reasoning_effort")),
+    )
+
+
+@lru_cache(maxsize=256)
+def _config(harness: str, model: str, effort: str) -> Row:
     if harness in ("oracle", "nop"):
-        model = effort = None
+        model = effort = ""
     return {
         "config": "-".join(filter(None, (harness, model, effort))),
-        "label": " × ".join(filter(None, (harness, model))) + (f" ({effort})" if effort else ""),
+        "label": " × ".join(filter(None, (harness, model))) + f" ({effort})" * bool(effort),
         "harness": harness,
-        "model": model,
-        "effort": effort,
+        "model": model or None,
+        "effort": effort or None,
     }
 
 
@@ -134,23 +134,23 @@ def _score(rewards: Event) -> float | None:
     return sum(shares) / len(shares) if shares else None
 
 
-def _usage(contexts: list[Event], has_raised: bool) -> Row:
-    usage, cost = None, None
-    for context in contexts:
-        if (spent := amount(context.get("cost_usd"))) is not None:
+def _usage(parts: list[Event], has_raised: bool) -> Row:
+    """Summed over the trial itself, or over its steps."""
+    fresh = cached = output = 0
+    cost, is_counted = None, False
+    for part in parts:
+        used = as_dict(part.get("agent_result"))
+        if (spent := amount(used.get("cost_usd"))) is not None:
             cost = (cost or 0) + spent
-        if context.get("n_input_tokens") is not None or context.get("n_output_tokens") is not None:
-            prompt, cached = (
-                as_count(context.get("n_input_tokens")),
-                as_count(context.get("n_cache_tokens")),
-            )
-            # The input should include the cache, and in some jobs plainly doesn't.
-            fresh = prompt - cached if cached <= prompt else prompt
-            used = Usage(fresh, cached, 0, as_count(context.get("n_output_tokens")))
-            usage = usage + used if usage else used
-    # An agent that doesn't count writes zeros.
-    is_counted = usage and (usage.total or has_raised)
-    return {**token_columns(usage if is_counted else None), "cost": cost}
+        prompt, hits = as_count(used.get("n_input_tokens")), as_count(used.get("n_cache_tokens"))
+        # The input should include the cache, and in some jobs plainly doesn't.
+        fresh += prompt - hits if hits <= prompt else prompt
+        cached += hits
+        output += as_count(used.get("n_output_tokens"))
+        is_counted |= has_raised and used.get("n_input_tokens") is not None
+    # An agent that doesn't count writes zeros, which mean nothing unless it also raised.
+    is_counted |= fresh + cached + output > 0
+    return {"cost": cost, **token_columns(Usage(fresh, cached, 0, output) if is_counted else None)}
 
 
 def _is_machines_fault(exception: Event) -> bool:

@@ -19,6 +19,7 @@ from . import parquet
 from .cells import Cells
 from .columns import Columns, folded, is_known, settle
 from .delimited import read_delimited
+from .doubts import doubts
 from .objects import read_objects
 from .raw import RawTable
 from .trials import to_trials
@@ -109,16 +110,5 @@ class Reader:
         rows, problems = cells.sound_rows()
         records = convert(rows).collect()
         names: list[str] = records["run"].unique().to_list() if "run" in columns.known else []
-        problems += _pooled(table, cells, columns)
+        problems += doubts(cells, columns)
         return Run(name, paths, records, tuple(problems), dict.fromkeys(names or [name], Inline()))
-
-
-def _pooled(table: RawTable, cells: Cells, columns: Columns) -> list[Problem]:
-    config, model = (columns.known.get(name) for name in ("config", "model"))
-    if not config or not model or folded(config.name) != "agent":
-        return []
-    pairs = (
-        table.rows.select(agent=cells.text(config), model=cells.text(model)).drop_nulls().unique()
-    )
-    cause = f"one {config.name} has several models, which are pooled: try --map config={model.name}"
-    return [Problem(table.file, None, cause)] * pairs.collect()["agent"].is_duplicated().any()

@@ -109,11 +109,11 @@ def test_outages_go_by_config_and_time_and_name_no_task(load):
 
 def test_controls_gate_the_grader_and_stay_out_of_the_standings(load):
     controls = [row("a", "oracle", score=0, toolCalls=0), row("a", "foil", score=0)]
-    controls += [row("b", "oracle"), row("b", "NOP")]
+    controls += [row("b", "oracle"), row("b", "NoP")]
     run = load([*controls, row("a", "x"), row("b", "x")])
     assert {(f["kind"], f["task"], *f["configs"]) for f in found(run)} == {
         ("broken_gate", "a", "oracle"),
-        ("broken_gate", "b", "NOP"),
+        ("broken_gate", "b", "NoP"),
     }
     assert list(keyed(run)) == list(keyed(run, "frontier")) == ["x"]
     assert {each["solve_rate"] for each in records(run, "tasks")} == {1}

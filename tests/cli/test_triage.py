@@ -50,6 +50,7 @@ def test_it_exits_1_until_a_verdict_closes_the_suspect(run, path):
         note(run, path, verdict, "--task", "t")
         assert (run("triage", path)[0], verdicts(path)) == (expected, [verdict])
     assert (path / "results.jsonl").read_bytes() == before
+    assert "task noted: grader-bug" in run("show", path, "t::x::with::1")[1]
 
 
 def test_only_a_new_kind_of_failure_opens_a_new_suspect(run, path):

@@ -119,6 +119,7 @@ def test_a_table_that_is_scanned_gives_what_it_does_loaded(run, monkeypatch, tmp
         view,
         "--where",
         "surface!=edit",
+        "--k=1",
         "--format",
         "md",
     )

@@ -161,6 +161,14 @@ def test_columns_are_not_mistaken_for_judges_or_milliseconds(table, tmp_path):
     assert trials(benchview.load(tmp_path / "t.parquet"), "task") == [{"task": str(2**63)}]
 
 
+def test_a_column_that_may_be_the_task_or_the_config_is_pointed_out(table):
+    run = table("LLM,question,correct\na,q1,1\nb,q1,0\na,q2,1\n")
+    assert [p.cause.split(":")[0] for p in run.problems] == [
+        "try --map task=question",
+        "try --map config=LLM",
+    ]
+
+
 def test_rows_are_never_merged(table):
     assert [t["trial"] for t in trials(table("task,score\na,1\nb,1\na,0\n"), "trial")] == [1, 1, 2]
     assert len({t["id"] for t in trials(table("task,epoch,score\na,1,1\na,1,0\n"), "id")}) == 2

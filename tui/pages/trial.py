@@ -98,7 +98,7 @@ class TrialPage(ReaderPage):
         if not (detail := detail_of(data.whole, self._row["id"])):
             return GONE
         place = Span(f"{self._index + 1:,} of {len(self._listed):,}", "muted")
-        return Text(lambda width: facts(detail.trial, width), [place])
+        return Text(lambda width: facts(detail, width), [place])
 
     def _evidence_text(self, data: Data) -> Text | Empty:
         detail = detail_of(data.whole, self._row["id"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar
 
 import polars as pl
@@ -113,13 +114,14 @@ class ComparePane(Pane):
         frame, make = groups.frame, groups.columns
         if frame.is_empty():
             return _ALONE
+        needed = make.figure("more_tasks", "+tasks", 1, "muted")
         columns = [
             make.signed("difference", "solved", roles="bold"),
             forest(frame),
             _bounds("low", "high", Unit.POINTS, 15, 3),
             Column("verdict", _verdict, 9, sort="verdict"),
             make.figure("detectable", "detects", roles="muted"),
-            make.figure("more_tasks", "+tasks", 1, "muted"),
+            replace(needed, draw=partial(_for_ties, needed)),
             *(
                 [make.figure("fixed", "fixed", 2), make.figure("broken", "broken", 2)]
                 * frame["paired"][0]
@@ -192,6 +194,10 @@ def _repeats(data: Data) -> list[str]:
     met = data.whole.everything.select("run", "config").unique()
     sharing = set(met.filter(pl.col("config").is_duplicated())["run"])
     return [name for name in data.run.evidence if name in sharing]
+
+
+def _for_ties(column: Column, row: Row, width: int) -> Line:
+    return column.draw(row, width) if row["verdict"] == "tie" else []
 
 
 def _named(names: dict[str, Name]) -> Column:

@@ -159,7 +159,7 @@ def _findings(data: Data) -> Sheet | Empty:
         _is_open=IS_OPEN_SUSPECT,
     )
     make = Columns(frame, UNITS, data.names)
-    task = make.name("task", width=26)
+    task, most = make.name("task", width=26), frame["trials"].list.len().max()
 
     def subject(row: Row, width: int) -> Line:
         return (
@@ -172,7 +172,7 @@ def _findings(data: Data) -> Sheet | Empty:
     columns = [
         Column("", lambda row, _: words.level(row), 9),
         Column("task", subject, task.width, task.least, min(task.most, 44), sort="task"),
-        Column("trials", size, 6, align="right", optional=1, sort="trials"),
+        Column("n", size, len(f"{most:,}"), align="right", sort="trials"),
         *([_verdict_column()] if frame["verdict"].count() else []),
         make.prose("reason", "reason", 28),
     ]

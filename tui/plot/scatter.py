@@ -42,7 +42,7 @@ class Point:
     @property
     def mark(self) -> Span:
         if self.is_policy:
-            return Span("★", "other bold")
+            return Span("■", "other bold")
         return Span("◆", "accent bold") if self.on_frontier else Span("○", "text")
 
 

@@ -171,7 +171,7 @@ class Columns:
             room = width - len(first) - len(last)
             title = next(
                 title
-                for title in ("95% interval", "interval", "CI", "")
+                for title in ("95% interval", "interval", "")
                 if len(title) + 2 <= room or not title
             )
             return [Span(first, "faint"), Span(title.center(room)), Span(last, "faint")]

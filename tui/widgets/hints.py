@@ -29,7 +29,7 @@ _HINT_ORDER = (
     "?",
     "q",
 )
-_FIRST_TO_GO = ("m", "f", "y", "e", "q", "s", "r", "a", "enter", "c", "v", "d", "]", "x")
+_FIRST_TO_GO = ("m", "f", "y", "e", "q", "s", "r", "a", "enter", "c", "d", "v", "]", "x")
 
 
 def hints(bindings: Iterable[BindingType], width: int) -> Line:
