@@ -3,6 +3,7 @@
 import gc
 import shutil
 from argparse import Namespace
+from dataclasses import replace
 from threading import Event
 
 import polars as pl
@@ -10,7 +11,7 @@ import polars as pl
 from ..analysis.filter import apply_filter
 from ..analysis.grading import Graded, grade
 from ..analysis.scope import ARRIVAL, Scope
-from ..analysis.triage import Triage
+from ..analysis.triage import READS, Triage
 from ..analysis.triage.finding import IS_OPEN_SUSPECT, UNITS
 from ..analysis.triage.novelty import Seen
 from ..display.finding import brief
@@ -30,7 +31,7 @@ def run(arguments: Namespace) -> int:
     if arguments.follow:
         _follow(arguments)
         return 0
-    loaded = open_runs(arguments.opening)
+    loaded = open_runs(replace(arguments.opening, columns=None if arguments.where else READS))
     findings = _findings(grade(loaded, arguments.grading), arguments.where)
     is_open = findings.select(IS_OPEN_SUSPECT).to_series()
     if arguments.format == "table":

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from pydantic import BaseModel
 
 _LINE, _TEXT, _ROW = "(line)", "(text)", "(row)"
+LINE_TEXT = pl.col(_TEXT)
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,8 @@ class RowFormat:
     left_out: Sequence[str] = ()
     """Fields that nobody will look at. They are checked for their type, and left null."""
     only_if: Mapping[str, pl.Expr] = field(default_factory=dict[str, pl.Expr])
-    """Fields that are decoded only for the rows that meet a condition."""
+    """Fields that are decoded only for the rows that meet a condition, on the others or on the
+    `LINE_TEXT`."""
 
     def completed(self, rows: Frame) -> Frame:
         return rows.with_columns(
@@ -55,12 +58,17 @@ class RowReader:
         self.path, self.format = path, rows
         self.added = AddedFields(rows.fields)
         self.problems: list[Problem] = []
+        self._pattern = lru_cache(maxsize=1)(self._pattern_with)
+
+    def _pattern_with(self, *added: tuple[str, pl.DataType]) -> str:
+        return line_pattern({**dict(added), **self.format.fields})
 
     def read_bulk(self, content: bytes) -> Bulk:
         """Changes nothing, so several threads can call it at once."""
         added, lines = dict(self.added.types), _as_text(content)
-        pattern = line_pattern({**added, **self.format.fields})
-        plain = lines.lazy().with_row_index(_LINE).filter(pl.col(_TEXT).str.contains(pattern))
+        is_plain = lines[_TEXT].str.contains(self._pattern(*added.items()))
+        plain = lines.with_row_index(_LINE)
+        plain = (plain if is_plain.all() else plain.filter(is_plain)).lazy()
         return Bulk(self._decode(plain, added).filter(self.format.is_sound), lines.height, added)
 
     def read_rest(

@@ -66,7 +66,7 @@ def save(reader: RowReader, rows: pl.DataFrame, position: Position, now: list[in
 
 def _variant(reader: RowReader) -> str:
     """Empty for all fields, which serve any reader."""
-    return ",".join([*reader.format.left_out, *reader.format.only_if])
+    return ",".join([*reader.format.left_out, *map(str, reader.format.only_if.values())])
 
 
 def _key(reader: RowReader, variant: str) -> str:

@@ -67,6 +67,8 @@ EVIDENCE: dict[str, pl.DataType] = {
 
 FAILED_TRIALS_CHECKS = "(checks of trials that score under 1)"
 """What a view can ask to have loaded, in place of all `checks`."""
+NO_FLAWLESS_CHECKS = "(no checks of trials that pass them all)"
+"""Beside `checks`, this lets a format leave those out."""
 
 RETIREMENT: dict[str, pl.DataType] = {"retired_reason": pl.String(), "retired_at": UTC_TIME}
 """What a retired trial has besides."""

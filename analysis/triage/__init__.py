@@ -6,7 +6,9 @@ from functools import cached_property
 import polars as pl
 
 from ...schemas.notes import Failure
+from ...schemas.trials import NO_FLAWLESS_CHECKS, TESTS_RAN, TOKEN_COLUMNS
 from ..scope import CONTROL, SOLVED, Scope, collect
+from ..view import ESSENTIAL
 from .failures import Failures, failures_in
 from .finding import CONFIGS, IS_CLOSED, IS_OPEN_SUSPECT, KINDS, LEVELS, TRIALS
 from .looks import crashes, looks
@@ -14,6 +16,12 @@ from .outages import outages
 from .remarks import remarks
 from .suspects import suspects
 from .verdicts import examples, with_verdicts
+
+READS = frozenset(
+    {*ESSENTIAL, *TOKEN_COLUMNS, TESTS_RAN, NO_FLAWLESS_CHECKS, "checks", "diagnostics", "error"}
+    | {"id", "trial", "status", "tool_calls", "cost", "started_at", "finished_at"}
+)
+"""The trial columns that findings are made from."""
 
 
 class Triage:

@@ -10,8 +10,8 @@ import polars as pl
 
 from ...schemas.evidence import LOCATOR
 from ...schemas.settings import Opening
-from ...schemas.trials import TOKEN_PARTS, UNGRADED_FAILS, UTC_TIME, conform
-from ..json_rows import RowFormat
+from ...schemas.trials import NO_FLAWLESS_CHECKS, TOKEN_PARTS, UNGRADED_FAILS, UTC_TIME, conform
+from ..json_rows import LINE_TEXT, RowFormat
 from .identity import Described, identity
 
 if TYPE_CHECKING:
@@ -78,36 +78,32 @@ ROWS = RowFormat(
 )
 
 
-_BULKY = {
-    **dict.fromkeys(("v", "runId", "scoreDurationMs", "supersededReason"), ""),
-    **dict.fromkeys(("scoreError", "error"), "error"),
-    "diagnostics": "diagnostics",
-    "startedAt": "started_at",
-    "finishedAt": "finished_at",
-    "trialDir": LOCATOR,
-    "configLabel": "label",
-    "suite": "suite",
-    "status": "status",
-}
-"""The fields that standings can do without, each with the column that it makes."""
-
-
+_UNUSED = dict.fromkeys(("v", "runId", "scoreDurationMs", "supersededReason"), "")
+_NAMING = {"trialDir": LOCATOR, "configLabel": "label", "suite": "suite"}
 _DESCRIBING = {
     "family": "surface",
-    "stage": "stage",
-    "harness": "harness",
-    "model": "model",
     "reasoningEffort": "effort",
+    **{n: n for n in ("stage", "harness", "model")},
 }
+_EXPLAINING = {
+    **dict.fromkeys(("scoreError", "error"), "error"),
+    **{name: name for name in ("diagnostics", "status")},
+    "startedAt": "started_at",
+    "finishedAt": "finished_at",
+}
+"""Groups of fields that are decoded together or not at all, since each choice has a cache of its
+own. Each field has the column that it makes."""
+_FLAWLESS = r'"subscores": ?\{(?:"[^"\\]*": ?1(?:\.0)?(?:, ?)?)*\}'
 
 
 def rows_for(opening: Opening) -> RowFormat:
-    """One of only three, since each has a cache of its own."""
-    if any(map(opening.wants, (*_BULKY.values(), "checks"))):
+    wants, is_failed = opening.wants, pl.col("score") < 1
+    if opening.columns is None or (wants("checks") and not wants(NO_FLAWLESS_CHECKS)):
         return ROWS
-    is_described = any(map(opening.wants, _DESCRIBING.values()))
-    left_out = [*_BULKY] if is_described else [*_BULKY, *_DESCRIBING]
-    return replace(ROWS, left_out=left_out, only_if={"subscores": pl.col("score") < 1})
+    groups = (_UNUSED, _NAMING, _DESCRIBING, _EXPLAINING)
+    left_out = [name for group in groups if not any(map(wants, group.values())) for name in group]
+    has_checks = is_failed | ~LINE_TEXT.str.contains(_FLAWLESS) if wants("checks") else is_failed
+    return replace(ROWS, left_out=left_out, only_if={"subscores": has_checks})
 
 
 def to_trials(

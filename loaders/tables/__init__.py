@@ -6,7 +6,6 @@ from pathlib import Path
 import polars as pl
 
 from ...schemas.errors import BenchviewError
-from ...schemas.problem import Problem
 from ...schemas.run import Run, Scan
 from ...schemas.settings import Opening
 from ...schemas.trials import no_trials
@@ -17,7 +16,7 @@ from ..notes import NOTES, notes_beside
 from ..unreadable import POLARS_ERRORS
 from . import parquet
 from .cells import Cells
-from .columns import Columns, folded, is_known, settle
+from .columns import is_known, settle
 from .delimited import read_delimited
 from .doubts import doubts
 from .objects import read_objects
@@ -93,8 +92,9 @@ class Reader:
             )
 
         convert = to_trials(cells, columns, run, name_of(self._path), opening.wants)
-        is_lean = opening.columns is not None and not (
-            opening.wants("diagnostics") and "diagnostics" in columns.known
+        # Ids and complaints are worked out across rows, which a scan can't do.
+        is_lean = not (
+            opening.wants("id") or (opening.wants("diagnostics") and "diagnostics" in columns.known)
         )
         if (
             table.is_typed

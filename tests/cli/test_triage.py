@@ -8,8 +8,9 @@ import pytest
 import benchview
 from benchview.loaders.notes import NOTES, append_notes, read_notes
 from benchview.schemas.notes import Note
-from support import has_escape, hostile_rows, keyed, records, write_run
+from support import SAMPLE, has_escape, hostile_rows, keyed, records, write_run
 from support.failures import failure, found, passes
+from support.producers import one_of_each
 
 ROWS = [
     *passes("t"),
@@ -196,3 +197,11 @@ def test_a_verdict_on_a_task_without_wrong_answers_still_counts(run, tmp_path):
     for verdict, what_if in (("infrastructure", "pass"), ("grader-bug", "drop")):
         note(run, path, verdict, "--task", "t")
         assert keyed(benchview.load(path), what_if=what_if)["x"]["solve_rate"] == 1
+
+
+def test_decoding_only_what_triage_reads_changes_no_finding(run, real_path, tmp_path):
+    tables = (SAMPLE / "tables" / name for name in ("plain.csv", "judged.csv"))
+    for path in (real_path, SAMPLE, *tables, *one_of_each(tmp_path).values()):
+        whole = benchview.triage(benchview.load(path)).select("reason", "trials", "evidence")
+        lean = json.loads(run("triage", path, "--format", "json")[1])
+        assert [(each["reason"], each["trials"], each["evidence"]) for each in lean] == whole.rows()
