@@ -1,5 +1,6 @@
 """`benchview PATH`: the dashboard."""
 
+import os
 import sys
 from argparse import Namespace
 
@@ -14,6 +15,8 @@ def run(arguments: Namespace, pane: str | None = None) -> int:
     # Textual reads keys from stdin and draws on stderr.
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         raise BenchviewError("the dashboard needs a terminal; 'benchview report' prints its views")
+    # A key draws up to three frames, each of which waits for the next tick.
+    os.environ.setdefault("TEXTUAL_FPS", "120")
     from ..tui.app import Benchview
 
     app = Benchview(arguments.opening, arguments.grading, arguments.where, arguments.theme, pane)

@@ -49,6 +49,7 @@ class Tail:
     def __init__(self, path: Path, rows: RowFormat) -> None:
         self._path, self._format = path, rows
         self._stamp: Stamp | None = None
+        self._empty = pl.DataFrame()
         self._start_over()
 
     def _start_over(self) -> None:
@@ -130,8 +131,11 @@ class Tail:
         return crc32(start) == self._checked.checksum and file.read(len(self._end)) == self._end
 
     def _joined(self, frames: list[pl.DataFrame]) -> pl.DataFrame:
-        empty = pl.DataFrame(schema={**self._format.fields, **self._reader.added.types})
-        return pl.concat([empty, *frames], how="diagonal_relaxed")
+        """With every added field that is known by now, though earlier frames may lack some."""
+        schema = {**self._format.fields, **self._reader.added.types}
+        if self._empty.schema != schema:
+            self._empty = pl.DataFrame(schema=schema)
+        return pl.concat([self._empty, *frames], how="diagonal_relaxed") if frames else self._empty
 
     def _news(self, is_restart: bool, rows: pl.DataFrame, rest: bytes) -> News:
         reader, settled, line = self._reader, len(self._reader.problems), rest + b"\n"
@@ -143,14 +147,18 @@ class Tail:
         problems = sorted(reader.problems, key=lambda problem: problem.line or 0)
         del reader.problems[settled:]
         return News(
-            is_restart, self._joined([rows]), self._joined(held), reader.added.columns, problems
+            is_restart,
+            self._joined([rows]) if held else rows,
+            self._joined(held),
+            reader.added.columns,
+            problems,
         )
 
 
 def _worked_ahead(blocks: Iterator[Block], reader: RowReader) -> Iterator[tuple[Block, Bulk]]:
-    """In order, while the next few are decoded on other cores. The first goes alone, as it tells
-    which fields the source adds."""
-    for block in islice(blocks, 1):
+    """In order, while the next few are decoded on other cores. The first two go alone: they tell
+    which fields the source adds, and are all of a small file."""
+    for block in islice(blocks, 2):
         yield block, reader.read_bulk(block.content)
     with ThreadPoolExecutor(_WORKERS) as pool:
         started = ((block, pool.submit(reader.read_bulk, block.content)) for block in blocks)

@@ -1,6 +1,7 @@
 """NotionBench runs: a folder with results.jsonl, or such a file by itself."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -64,10 +65,15 @@ class Reader:
             self._tail, self._described = Tail(file, rows_for(self._opening)), side.described
             self._retired = RetiredRows(file.with_name(RETIRED), self._name, side.described)
         news = self._tail.read(progress)
-        fresh, last = (
-            to_trials(rows, news.added, self._name, self._described, self._opening)
-            for rows in (news.rows, news.last)
+        convert = partial(
+            to_trials,
+            added=news.added,
+            run=self._name,
+            described=self._described,
+            opening=self._opening,
         )
+        fresh = convert(news.rows)
+        last = convert(news.last) if news.last.height else fresh.clear()
         expected = self._settled.height + fresh.height
         self._settled = _latest(fresh) if news.is_restart else _latest(self._settled, fresh)
         if news.is_restart or self._settled.height != expected:
