@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from .rates import cluster_counts
-from .scope import CLUSTER, COUNTED, TASK, Scope, collect, hashed
+from .scope import CLUSTER, COUNTED, ENGINE, TASK, Scope, collect, hashed
 from .statistics import FEWEST_CLUSTERS
 
 _WHO = {"config", "label", "harness", "model", "effort", "variant", "run"}
@@ -29,7 +29,11 @@ def uneven_tasks(scope: Scope, by: Sequence[str]) -> str:
 
 def few_clusters(scope: Scope, by: Sequence[str]) -> str:
     """With one cluster there is no interval to warn of."""
-    sizes = cluster_counts(scope.trials.filter(COUNTED), by, CLUSTER, "_n")
+    counted = scope.trials.filter(COUNTED)
+    if ENGINE.get() == "streaming":
+        sizes = cluster_counts(counted, by, CLUSTER, "_n")
+    else:
+        sizes = counted.group_by(by).agg(_n=pl.col(CLUSTER).n_unique())
     few = collect(sizes.select(pl.col("_n").is_between(2, FEWEST_CLUSTERS - 1))).to_series()
     what = f"{FEWEST_CLUSTERS} {'users' if scope.has_users else 'tasks'}"
     share = f"{few.sum():,} of {len(few):,} intervals"

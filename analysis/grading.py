@@ -148,7 +148,7 @@ def _scope(trials: pl.DataFrame, run: Run, grading: Grading, printed: Printed) -
         if n not in trials.columns
     )
     trials = with_reviews(trials, run.notes).with_columns(theirs)
-    if is_flat := trials[CELL].n_unique() == trials.height > 0:
+    if is_flat := trials[TASK].n_unique() == trials.height > 0:
         trials = trials.with_columns(pl.lit(True).alias(ALONE))
     none_retired = trials.clear().hstack(pl.DataFrame(schema=RETIREMENT))
 

@@ -106,15 +106,11 @@ def _grouped(
 
 def cluster_counts(trials: pl.LazyFrame, keys: Keys, of: str, name: str) -> pl.LazyFrame:
     """How many values of a hashed column each group has."""
-    if ENGINE.get() == "streaming":
-        return _grouped(trials, keys, of).group_by(keys).len(name)
-    return trials.group_by(keys).agg(pl.col(of).n_unique().alias(name))
+    return _grouped(trials, keys, of).group_by(keys).len(name)
 
 
 def medians(trials: pl.LazyFrame, keys: Keys, column: str, name: str) -> pl.LazyFrame:
-    """Apart from other figures, since a median holds all of its values in memory at once."""
-    if ENGINE.get() != "streaming":
-        return trials.group_by(keys).agg(pl.col(column).median().alias(name))
+    """For a scan, in which a median holds all of its values, and its keys, in memory at once."""
     group = hashed(*keys).alias("_group")
     names = trials.group_by(keys).agg().with_columns(group)
     middles = (

@@ -35,8 +35,8 @@ TASK = "_task_hash"
 """The same for the task alone."""
 CLUSTER = "_cluster"
 """The same for the user where there is one, else for the task."""
-ALONE = "_cells_of_one"
-"""A column that is there only if no cell has two trials, which spares queries a step."""
+ALONE = "_one_offs"
+"""A column that is there only if no task has two trials, which spares queries some steps."""
 
 
 _MULTIPLIER = pl.lit(0x9E3779B97F4A7C15, pl.UInt64)

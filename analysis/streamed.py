@@ -10,7 +10,7 @@ from ..schemas.run import FAULTY, UNSOUND, Run, Scan
 from ..schemas.settings import Grading
 from .causes import cause
 from .grading import grade, judged, usual_cell_size
-from .scope import ALONE, CELL, CONTROL, Scope, collect
+from .scope import ALONE, CONTROL, TASK, Scope, collect
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +31,7 @@ class Streamed(Scope):
             controls=(is_sound & CONTROL).sum(),
             users=pl.col("user").count(),
             faults=pl.col(FAULTY).sum(),
-            cells=pl.col(CELL).approx_n_unique(),
+            tasks=pl.col(TASK).approx_n_unique(),
         )
         return collect(figures).row(0, named=True)
 
@@ -39,8 +39,8 @@ class Streamed(Scope):
     def _rows(self) -> pl.LazyFrame:
         survey, rows = self._survey, self._matching.filter(~pl.col(UNSOUND))
         rows = rows.filter(~CONTROL) if 0 < survey["controls"] < survey["trials"] else rows
-        might_be_flat = survey["cells"] > 0.9 * self.size
-        if might_be_flat and collect(rows.select(CELL))[CELL].n_unique() == self.size:
+        might_be_flat = survey["tasks"] > 0.9 * self.size
+        if might_be_flat and collect(rows.select(TASK))[TASK].n_unique() == self.size:
             return rows.with_columns(pl.lit(True).alias(ALONE))
         return rows
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from dashboard import BENCHVIEW, TRIALS, Timings, report
+from dashboard import BENCHVIEW, Timings, report
 from terminal import launch
 
 import benchview
@@ -20,6 +20,7 @@ from benchview.demo.runs import MAIN, scaled, write_run
 
 UPDATES = 2000
 IDLE_SECONDS = 20
+TRIALS = 100_000
 
 
 def append_row(run: Path, trial: int) -> None:

@@ -3,7 +3,7 @@ import polars as pl
 from ...schemas.trials import FAILED_TRIALS_CHECKS, TOKEN_COLUMNS
 from ...schemas.units import Unit
 from .. import rates
-from ..scope import SOLVED, TASK
+from ..scope import ALONE, ENGINE, SOLVED, TASK
 from ..statistics import quotient, ratio, total
 from ..view import Request, View
 
@@ -18,6 +18,7 @@ def _query(request: Request) -> pl.LazyFrame:
         _errors=pl.when(rates.REPORTS_TOOLS).then("tool_errors"),
         _calls=pl.when(rates.REPORTS_TOOLS).then("tool_calls"),
     )
+    together, apart = _weighty(trials, request.keys)
     counts = rates.counts(
         trials,
         request.keys,
@@ -31,15 +32,31 @@ def _query(request: Request) -> pl.LazyFrame:
         cost_per_trial=cost.mean(),
         cost_per_solve=quotient(cost.sum(), pl.col("_priced_solve").sum()),
         mean_seconds=pl.col("seconds").mean(),
+        **together,
     )
-    tasks = rates.cluster_counts(request.trials, request.keys, TASK, "tasks")
-    medians = rates.medians(request.trials, request.keys, "seconds", "median_seconds")
     solved = rates.solve_rates(request.trials, request.keys, request.k)
     has_undos = request.trials.collect_schema().get("undone") == pl.Boolean
     undone = [rates.undo_rates(request.trials, request.keys)] if has_undos else []
-    return rates.beside(request.keys, counts, tasks, medians, solved, *undone).with_columns(
+    return rates.beside(request.keys, counts, *apart, solved, *undone).with_columns(
         pl.col("reliable_tasks").fill_null(0), k=request.k
     )
+
+
+def _weighty(
+    trials: pl.LazyFrame, keys: rates.Keys
+) -> tuple[dict[str, pl.Expr], list[pl.LazyFrame]]:
+    """`tasks` and `median_seconds` hold every value in memory, so a scan takes them one by one."""
+    tasks: dict[str, pl.Expr] = {"tasks": pl.len()} if ALONE in trials.collect_schema() else {}
+    if ENGINE.get() == "in-memory":
+        return {
+            "tasks": pl.col(TASK).n_unique(),
+            "median_seconds": pl.col("seconds").median(),
+            **tasks,
+        }, []
+    counted: list[pl.LazyFrame] = (
+        [] if tasks else [rates.cluster_counts(trials, keys, TASK, "tasks")]
+    )
+    return tasks, [*counted, rates.medians(trials, keys, "seconds", "median_seconds")]
 
 
 SUMMARY = View(

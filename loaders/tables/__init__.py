@@ -1,12 +1,14 @@
 """Plain tables: CSV, TSV, JSON Lines, a JSON array, Parquet, or a folder of Parquet files."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import polars as pl
 
 from ...schemas.errors import BenchviewError
-from ...schemas.run import Run, Scan
+from ...schemas.problem import Problem
+from ...schemas.run import FAULTY, UNSOUND, Run, Scan
 from ...schemas.settings import Opening
 from ...schemas.trials import no_trials
 from .. import exported
@@ -107,8 +109,20 @@ class Reader:
             )
             records = pl.DataFrame(schema=scan.rows.collect_schema())
             return Run(name, paths, records, tuple(table.problems), {name: Inline()}, scan=scan)
-        rows, problems = cells.sound_rows()
-        records = convert(rows).collect()
+        records, problems = _loaded(cells, convert)
         names: list[str] = records["run"].unique().to_list() if "run" in columns.known else []
         problems += doubts(cells, columns)
         return Run(name, paths, records, tuple(problems), dict.fromkeys(names or [name], Inline()))
+
+
+def _loaded(
+    cells: Cells, convert: Callable[[pl.LazyFrame], pl.LazyFrame]
+) -> tuple[pl.DataFrame, list[Problem]]:
+    """Parquet seldom has a bad cell, so it is read once in the hope of none."""
+    if (
+        cells.table.is_typed
+        and not (records := convert(cells.flagged_rows()).collect())[FAULTY].any()
+    ):
+        return records.drop(FAULTY, UNSOUND), list(cells.table.problems)
+    rows, problems = cells.sound_rows()
+    return convert(rows).collect(), problems
