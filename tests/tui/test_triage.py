@@ -35,6 +35,13 @@ async def test_a_suspect_shows_its_diff_its_stakes_and_a_passing_trial(demo, siz
 
 
 @pytest.mark.parametrize("size", SIZES)
+async def test_the_history_has_one_tab(demo, size):
+    async with dashboard(demo, size=size) as screen:
+        await screen.press("7")
+        assert screen.text.count("History") == 1
+
+
+@pytest.mark.parametrize("size", SIZES)
 async def test_the_history_opens_retired_trials(demo, size):
     async with dashboard(demo, size=size) as screen:
         await screen.press("7", "shift+tab")

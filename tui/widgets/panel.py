@@ -56,6 +56,12 @@ class Deck(Container):
         for panel in self.panels:
             panel.set_class(panel is not front, "-behind")
 
+    def tabs_on(self, panel: "Panel[Any]") -> list["Panel[Any]"]:
+        """The panels that its heading names: the first one shown also offers those out of sight."""
+        if panel is not next((p for p in self.panels if p.display), panel):
+            return [panel]
+        return [p for p in self.panels if p is panel or not (p.display or p.is_absent)]
+
 
 class Panel(Scroller, Generic[Content]):
     class Changed(Message):
@@ -174,11 +180,7 @@ class Panel(Scroller, Generic[Content]):
 
     def _heading(self, width: int) -> Line:
         deck = self.parent
-        sharing = (
-            [p for p in deck.panels if p is self or not (p.display or p.is_absent)]
-            if isinstance(deck, Deck)
-            else [self]
-        )
+        sharing = deck.tabs_on(self) if isinstance(deck, Deck) else [self]
         is_focused = self.has_focus
         own = "accent bold" if is_focused else "bold"
         tabs = (
