@@ -3,15 +3,14 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
-from textual.screen import ModalScreen
 
 from ...display.line import Line, Span, paragraph
 from .. import keys
 from ..widgets.document import Document, Text
+from .dialog import Dialog
 
 _FILTERS = {
     "harness=codex": "Terms must all hold. Letter case is ignored",
@@ -39,7 +38,7 @@ _FIGURES = {
 }
 
 
-class HelpScreen(ModalScreen[None]):
+class HelpScreen(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,question_mark,q,enter,f1", "dismiss")]
 
     def __init__(self) -> None:
@@ -50,10 +49,6 @@ class HelpScreen(ModalScreen[None]):
         document = Document("Help", lambda _: text, id="help")
         document.content = text
         yield Container(document, id="help-box")
-
-    def on_click(self, event: events.Click) -> None:
-        if event.widget is self and self.is_active:
-            self.dismiss()
 
 
 def _layout(width: int) -> list[Line]:

@@ -5,16 +5,15 @@ from typing import ClassVar, NamedTuple
 
 from rich.cells import cell_len
 from rich.text import Text
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
-from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input, OptionList
 
 from ...display.text import safe_line
+from .dialog import Dialog
 
 
 class Choice(NamedTuple):
@@ -70,7 +69,7 @@ async def ask(widget: Widget, title: str, then: Callable[[str], object]) -> None
     await pick(widget, title, as_typed, then, "type a word or a phrase")
 
 
-class _Picker(ModalScreen[None]):
+class _Picker(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "dismiss"),
         Binding("enter", "choose", priority=True),
@@ -133,10 +132,6 @@ class _Picker(ModalScreen[None]):
 
     def on_option_list_option_selected(self) -> None:
         self.action_choose()
-
-    def on_click(self, event: events.Click) -> None:
-        if event.widget is self and self.is_active:
-            self.dismiss()
 
 
 def _prompt(choice: Choice, width: int) -> Text:
