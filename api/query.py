@@ -68,13 +68,15 @@ class Query:
     def answer(self, scope: Scope) -> pl.DataFrame:
         return self.view(scope, self.by, sort=self.sort, options=self.options)
 
+    def _keys(self, scope: Scope) -> list[str]:
+        return [scope.column(name) for name in self.by or self.view.by]
+
     def caveats(self, scope: Scope) -> list[str]:
         """Of the trials. They cost a query each."""
         columns, said = self.view.columns, list[str]()
         if "solve_low" in columns:
-            by = [scope.column(name) for name in self.by or self.view.by]
             price = self.options.x.lower() if "x" in columns else "cost"
-            said += [uneven_tasks(scope, by), partly_known(scope, price)]
+            said += [uneven_tasks(scope, self._keys(scope)), partly_known(scope, price)]
         if "policy" in columns:
             said += [uneven_tasks(scope, ["config"]), partly_known(scope, "cost"), _HELD_OUT]
         return list(filter(None, said))
@@ -89,8 +91,8 @@ class Query:
         if answer.height:
             said.append(self.view.warning(answer))
         if not {"solve_low", "fail_low", "verdict"}.isdisjoint(columns):
-            by = [scope.column(name) for name in self.by or self.view.by]
-            said.append((uneven_configs if "verdict" in columns else few_clusters)(scope, by))
+            check = uneven_configs if "verdict" in columns else few_clusters
+            said.append(check(scope, self._keys(scope)))
         return list(filter(None, said))
 
 
