@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextvars import copy_context
 from threading import Thread
 from typing import TypeVar
 
@@ -23,5 +24,6 @@ async def in_background(job: Callable[[], Result]) -> Result:
                 # A panic in Polars is no Exception, and would tear the event loop down.
                 future.set_exception(RuntimeError(str(panic)))
 
-    Thread(target=run, daemon=True).start()
+    # A widget that isn't mounted yet finds its app only through the context.
+    Thread(target=copy_context().run, args=(run,), daemon=True).start()
     return await asyncio.wrap_future(future)

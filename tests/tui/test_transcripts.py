@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from benchview.tui.pages.search import SearchPage
 from support import HOSTILE, has_escape
 from support.driver import dashboard
 from support.streams import claude, codex, run_with
@@ -120,6 +121,14 @@ async def test_search_opens_the_step_that_holds_the_text(folder):
         assert "in 1 trial" in user.text
         await user.press("enter")
         assert "Needle lost" in user.cursor
+
+
+async def test_a_search_that_starts_before_its_page_is_mounted(folder):
+    async with dashboard(folder) as user:
+        page = SearchPage("needle")
+        page.data = user.app.dashboard.data
+        found = await page._prepare(page.data, page.panels[0])
+        assert found.frame.height == 1
 
 
 async def test_text_from_a_transcript_stays_text(tmp_path):
