@@ -7,13 +7,13 @@ from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from threading import Thread
-from zlib import crc32
 
 import orjson
 import polars as pl
 
 from ..schemas.values import Event
 from .atomic import replacing
+from .checksum import crc32
 from .unreadable import POLARS_ERRORS
 
 _DEFAULT_MEGABYTES = 2048

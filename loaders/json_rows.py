@@ -12,15 +12,15 @@ import polars as pl
 from polars.exceptions import PolarsError
 
 from ..schemas.problem import Problem
-from ..schemas.trials import Frame
 from .added_fields import MAX_ADDED_FIELDS, AddedFields
+from .json_doubt import is_doubtful, with_fractions
 from .json_record import BadRecord, NotJson, parse_json, validate
 from .json_shape import line_pattern
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-_LINE, _TEXT, _ROW = "(line)", "(text)", "(row)"
+_LINE, _TEXT, _ROW, _GOOD = "(line)", "(text)", "(row)", "(good)"
 LINE_TEXT = pl.col(_TEXT)
 
 
@@ -33,15 +33,13 @@ class RowFormat:
     is_sound: pl.Expr
     """True only for decoded rows that the model would take as they are."""
     left_out: Sequence[str] = ()
-    """Fields that nobody will look at. They are checked for their type, and left null."""
+    """Fields that nobody will look at."""
     only_if: Mapping[str, pl.Expr] = field(default_factory=dict[str, pl.Expr])
     """Fields that are decoded only for the rows that meet a condition, on the others or on the
     `LINE_TEXT`."""
-
-    def completed(self, rows: Frame) -> Frame:
-        return rows.with_columns(
-            pl.lit(None, self.fields[name]).alias(name) for name in self.left_out
-        )
+    skims: bool = False
+    """Whether a long file's later lines need only be checked in the fields that are decoded. An
+    added field that first appears there may then be overlooked, unless it is a flag."""
 
 
 @dataclass(frozen=True)
@@ -65,16 +63,47 @@ class RowReader:
 
     def read_bulk(self, content: bytes) -> Bulk:
         """Changes nothing, so several threads can call it at once."""
-        added, lines = dict(self.added.types), _as_text(content)
-        is_plain = lines[_TEXT].str.contains(self._pattern(*added.items()))
-        plain = lines.with_row_index(_LINE)
-        plain = (plain if is_plain.all() else plain.filter(is_plain)).lazy()
-        return Bulk(self._decode(plain, added).filter(self.format.is_sound), lines.height, added)
+        added = dict(self.added.types)
+        plain = pl.when(LINE_TEXT.str.contains(self._pattern(*added.items()))).then(LINE_TEXT)
+
+        def read(lines: pl.LazyFrame) -> Bulk:
+            rows = self._decoded(lines.select(plain), self._always(added))
+            return self._bulk(rows, LINE_TEXT.is_not_null(), added)
+
+        # Polars is many times faster, but refuses what isn't UTF-8, and unpacks what looks packed.
+        if content.startswith(b"{"):
+            with suppress(PolarsError):
+                return read(pl.scan_lines(content, name=_TEXT))
+        lines = content.decode(errors="replace").split("\n")[:-1]
+        return read(pl.LazyFrame({_TEXT: lines}, {_TEXT: pl.String}))
+
+    def skim(self, content: bytes) -> Bulk:
+        """Like `read_bulk`, but it decodes first, and matches only the lines that are in doubt."""
+        added = dict(self.added.types)
+        always = self._always(added)
+        types = always | {name: self.format.fields[name] for name in self.format.only_if}
+        is_object = LINE_TEXT.str.starts_with("{") & LINE_TEXT.str.ends_with("}")
+        doubted = pl.when(is_doubtful(LINE_TEXT, types)).then(LINE_TEXT).otherwise(pl.lit("{}"))
+        is_plain = doubted.str.contains(self._pattern(*added.items()))
+        if content.startswith(b"{"):
+            with suppress(PolarsError):
+                lines = pl.scan_lines(content, name=_TEXT).select(pl.when(is_object).then(_TEXT))
+                rows = self._decoded(lines, with_fractions(always))
+                rows = rows.with_columns(is_plain.alias(_GOOD)).cast({**always}, strict=False)
+                return self._bulk(rows, pl.col(_GOOD) & LINE_TEXT.is_not_null(), added)
+        return self.read_bulk(content)
+
+    def _bulk(self, rows: pl.LazyFrame, is_plain: pl.Expr, added: dict[str, pl.DataType]) -> Bulk:
+        judged = rows.with_columns((is_plain & self.format.is_sound).fill_null(False).alias(_GOOD))
+        every = judged.drop(_TEXT).collect(engine="streaming")
+        is_good, every = every.drop_in_place(_GOOD), every.with_row_index(_LINE)
+        return Bulk(every if is_good.all() else every.filter(is_good), every.height, added)
 
     def read_rest(
         self, content: bytes, bulk: Bulk, first_line: int, *, is_open: bool = False
     ) -> pl.DataFrame:
-        """All of the block's good rows. It `is_open` if it is one line that may be unfinished."""
+        """All of the block's good rows, without the fields that are left out. It `is_open` if it
+        is one line that may be unfinished."""
         if bulk.rows.height < bulk.lines and bulk.added != self.added.types:
             bulk = self.read_bulk(content)
         if bulk.rows.height == bulk.lines:
@@ -86,25 +115,25 @@ class RowReader:
             for place in cast(list[int], others.to_list())
         ]
         mended = pl.LazyFrame({_LINE: others, _TEXT: texts}, schema_overrides={_TEXT: pl.String})
-        parts = [bulk.rows, self._decode(mended.drop_nulls(), self.added.types)]
+        decoded = self._decoded(mended.drop_nulls(), self._always(self.added.types))
+        parts = [bulk.rows, decoded.drop(_TEXT).collect(engine="in-memory")]
         return pl.concat(parts, how="diagonal_relaxed").sort(_LINE).drop(_LINE)
 
-    def _decode(self, lines: pl.LazyFrame, added: Mapping[str, pl.DataType]) -> pl.DataFrame:
-        rows, text = self.format, pl.col(_TEXT)
-        always = {n: t for n, t in rows.fields.items() if n not in (*rows.left_out, *rows.only_if)}
-        decoded = lines.with_columns(
-            text.str.json_decode(pl.Struct({**always, **added})).alias(_ROW)
-        ).unnest(_ROW)
+    def _always(self, added: Mapping[str, pl.DataType]) -> dict[str, pl.DataType]:
+        """The fields that every row is decoded for."""
+        others = (*self.format.left_out, *self.format.only_if)
+        return {n: t for n, t in {**self.format.fields, **added}.items() if n not in others}
+
+    def _decoded(self, lines: pl.LazyFrame, always: Mapping[str, pl.DataType]) -> pl.LazyFrame:
+        decoded = lines.with_columns(LINE_TEXT.str.json_decode(pl.Struct(always)).alias(_ROW))
         sometimes = (
             pl.when(condition)
-            .then(text)
-            .str.json_decode(pl.Struct({name: rows.fields[name]}))
+            .then(LINE_TEXT)
+            .str.json_decode(pl.Struct({name: self.format.fields[name]}))
             .struct[name]
-            for name, condition in rows.only_if.items()
+            for name, condition in self.format.only_if.items()
         )
-        return rows.completed(decoded.with_columns(sometimes).drop(_TEXT)).collect(
-            engine="in-memory"
-        )
+        return decoded.unnest(_ROW).with_columns(sometimes)
 
     def _mend(self, raw: bytes, number: int, is_open: bool) -> str | None:
         """The line as JSON that Polars decodes faithfully, or None if it holds no good row."""
@@ -131,11 +160,3 @@ class RowReader:
 
     def note(self, line: int, cause: str, *, skipped: bool = False) -> None:
         self.problems.append(Problem(self.path, line, cause, skipped))
-
-
-def _as_text(content: bytes) -> pl.DataFrame:
-    # Polars is many times faster, but refuses what isn't UTF-8, and unpacks what looks compressed.
-    if content.startswith(b"{"):
-        with suppress(PolarsError):
-            return pl.read_lines(content, name=_TEXT)
-    return pl.Series(_TEXT, content.decode(errors="replace").split("\n")[:-1], pl.String).to_frame()

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
-from zlib import crc32
 
 import polars as pl
 
 from ..schemas.problem import Problem
 from . import tail_cache
+from .checksum import crc32, crc32_of_start
 from .json_rows import Bulk, RowFormat, RowReader
 from .lines import TOO_LONG, Block, read_blocks
 from .stamp import Stamp
@@ -34,7 +34,7 @@ class News:
     is_restart: bool
     """Whether the rows read before no longer hold."""
     rows: pl.DataFrame
-    """The new good rows, in file order."""
+    """The new good rows, in file order, without the fields that are left out."""
     last: pl.DataFrame
     """A last line that is whole but for its newline. It is read again next time."""
     added: Mapping[str, str]
@@ -86,9 +86,8 @@ class Tail:
         identity, frames = tail_cache.identity(status), list[pl.DataFrame]()
         if cached := tail_cache.restore(file, self._reader, identity):
             frames, self._at = [cached[0]], cached[1]
-            file.seek(0)
-            start = file.read(min(self._at.offset, _CHECKED_BYTES))
-            self._checked = Position(len(start), checksum=crc32(start))
+            length = min(self._at.offset, _CHECKED_BYTES)
+            self._checked = Position(length, checksum=crc32_of_start(file, length))
             file.seek(max(self._at.offset - _END_BYTES, 0))
             self._end = file.read(self._at.offset - file.tell())
         was_at = self._at.offset
@@ -126,13 +125,15 @@ class Tail:
             self._checked = self._at
 
     def _still_holds(self, file: BinaryIO) -> bool:
-        start = file.read(self._checked.offset)
+        start = crc32_of_start(file, self._checked.offset)
         file.seek(self._at.offset - len(self._end))
-        return crc32(start) == self._checked.checksum and file.read(len(self._end)) == self._end
+        is_same = start is not None and start == self._checked.checksum
+        return is_same and file.read(len(self._end)) == self._end
 
     def _joined(self, frames: list[pl.DataFrame]) -> pl.DataFrame:
         """With every added field that is known by now, though earlier frames may lack some."""
-        schema = {**self._format.fields, **self._reader.added.types}
+        types = {**self._format.fields, **self._reader.added.types}
+        schema = {name: dtype for name, dtype in types.items() if name not in self._format.left_out}
         if self._empty.schema != schema:
             self._empty = pl.DataFrame(schema=schema)
         return pl.concat([self._empty, *frames], how="diagonal_relaxed") if frames else self._empty
@@ -160,8 +161,9 @@ def _worked_ahead(blocks: Iterator[Block], reader: RowReader) -> Iterator[tuple[
     which fields the source adds, and are all of a small file."""
     for block in islice(blocks, 2):
         yield block, reader.read_bulk(block.content)
+    read = reader.skim if reader.format.skims else reader.read_bulk
     with ThreadPoolExecutor(_WORKERS) as pool:
-        started = ((block, pool.submit(reader.read_bulk, block.content)) for block in blocks)
+        started = ((block, pool.submit(read, block.content)) for block in blocks)
         waiting = deque(islice(started, _WORKERS + 2))
         while waiting:
             block, bulk = waiting.popleft()

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import BinaryIO, NamedTuple
 
 MAX_LINE_BYTES = 64 * 2**20
-BLOCK_BYTES = 4 * 2**20
+BLOCK_BYTES = 12 * 2**20
 TOO_LONG = f"longer than {MAX_LINE_BYTES >> 20} MiB"
-_FIRST_BLOCK_BYTES = 2**16
+_FIRST_BLOCKS_BYTES = (2**16, 2**22)
 
 
 @dataclass(frozen=True)
@@ -30,10 +30,10 @@ class Line(NamedTuple):
 
 
 def read_blocks(file: BinaryIO) -> Iterator[Block]:
-    """The first is small, for a reader that learns from it how to read the others."""
-    size = min(_FIRST_BLOCK_BYTES, BLOCK_BYTES)
-    while block := file.read(size):
-        size, whole = BLOCK_BYTES, block.rfind(b"\n") + 1
+    """The first two are small, for a reader that learns from them how to read the others."""
+    sizes = iter(_FIRST_BLOCKS_BYTES)
+    while block := file.read(min(next(sizes, BLOCK_BYTES), BLOCK_BYTES)):
+        whole = block.rfind(b"\n") + 1
         more = (
             file.readline(MAX_LINE_BYTES + 1 - (len(block) - whole)) if whole < len(block) else b""
         )

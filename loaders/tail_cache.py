@@ -4,16 +4,15 @@ import os
 import time
 from dataclasses import asdict, dataclass
 from typing import BinaryIO
-from zlib import crc32
 
 import polars as pl
 
 from ..schemas.problem import Problem
 from . import cache
+from .checksum import crc32_of_start
 from .json_rows import RowReader
 
 SMALLEST_CACHED = 2 * 2**20
-_PIECE_BYTES = 2**18
 _VERSION = 1
 """Raise it when the same bytes come to decode to other rows or problems."""
 _SETTLED_NANOSECONDS = 3 * 10**9
@@ -44,12 +43,12 @@ def restore(
         if found := cache.load(_key(reader, variant), left_out):
             rows, about = found
             position = Position(**about["position"])
-            if (now and now == about["identity"]) or _checksum(
+            if (now and now == about["identity"]) or crc32_of_start(
                 file, position.offset
             ) == position.checksum:
                 reader.added.restore(about["added"])
                 reader.problems += (Problem(reader.path, *each) for each in about["problems"])
-                return reader.format.completed(rows), position
+                return rows, position
     return None
 
 
@@ -61,20 +60,14 @@ def save(reader: RowReader, rows: pl.DataFrame, position: Position, now: list[in
         "problems": [(each.line, each.cause, each.skipped) for each in reader.problems],
     }
     if position.checksum is not None:
-        cache.save(_key(reader, _variant(reader)), rows.drop(reader.format.left_out), about)
+        cache.save(_key(reader, _variant(reader)), rows, about)
 
 
 def _variant(reader: RowReader) -> str:
     """Empty for all fields, which serve any reader."""
-    return ",".join([*reader.format.left_out, *map(str, reader.format.only_if.values())])
+    rows = reader.format
+    return ",".join([*rows.left_out, *map(str, rows.only_if.values()), *["skims"] * rows.skims])
 
 
 def _key(reader: RowReader, variant: str) -> str:
     return f"{_VERSION} {pl.__version__} {reader.format.fields} {reader.path} {variant}"
-
-
-def _checksum(file: BinaryIO, length: int) -> int | None:
-    checksum = file.seek(0)
-    while length and (piece := file.read(min(length, _PIECE_BYTES))):
-        checksum, length = crc32(piece, checksum), length - len(piece)
-    return None if length else checksum

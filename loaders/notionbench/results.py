@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from ...schemas.evidence import LOCATOR
 from ...schemas.settings import Opening
-from ...schemas.trials import NO_FLAWLESS_CHECKS, TOKEN_PARTS, UNGRADED_FAILS, UTC_TIME, conform
+from ...schemas.trials import (
+    COLUMNS,
+    FAILED_TRIALS_CHECKS,
+    LOADED,
+    NO_FLAWLESS_CHECKS,
+    TOKEN_PARTS,
+    UNGRADED_FAILS,
+    UTC_TIME,
+    conform,
+)
 from ..json_rows import LINE_TEXT, RowFormat
 from .identity import Described, identity
 
@@ -61,10 +69,8 @@ def _row_model() -> type[ResultRow]:
     return ResultRow
 
 
-ROWS = RowFormat(
-    _row_model,
-    _FIELDS,
-    is_sound=pl.all_horizontal(
+def _is_sound(left_out: Collection[str] = ()) -> pl.Expr:
+    return pl.all_horizontal(
         pl.col("taskId", "configId", "docsCondition") != "",
         pl.col("trial").is_not_null(),
         pl.col("score") <= 1,
@@ -73,10 +79,12 @@ ROWS = RowFormat(
             pl.col(field).is_null()
             | (pl.col(field).str.contains(_PLAIN_TIME) & _time(field).is_not_null())
             for field in ("startedAt", "finishedAt")
+            if field not in left_out
         ),
-    ),
-)
+    )
 
+
+ROWS = RowFormat(_row_model, _FIELDS, _is_sound())
 
 _UNUSED = dict.fromkeys(("v", "runId", "scoreDurationMs", "supersededReason"), "")
 _NAMING = {"trialDir": LOCATOR, "configLabel": "label", "suite": "suite"}
@@ -94,6 +102,8 @@ _EXPLAINING = {
 """Groups of fields that are decoded together or not at all, since each choice has a cache of its
 own. Each field has the column that it makes."""
 _FLAWLESS = r'"subscores": ?\{(?:"[^"\\]*": ?1(?:\.0)?(?:, ?)?)*\}'
+_NOT_ADDED = {*COLUMNS, *LOADED, FAILED_TRIALS_CHECKS, NO_FLAWLESS_CHECKS, "undone"}
+"""What can be asked for without a search for added fields. The last is one, but a flag."""
 
 
 def rows_for(opening: Opening) -> RowFormat:
@@ -103,30 +113,36 @@ def rows_for(opening: Opening) -> RowFormat:
     groups = (_UNUSED, _NAMING, _DESCRIBING, _EXPLAINING)
     left_out = [name for group in groups if not any(map(wants, group.values())) for name in group]
     has_checks = is_failed | ~LINE_TEXT.str.contains(_FLAWLESS) if wants("checks") else is_failed
-    return replace(ROWS, left_out=left_out, only_if={"subscores": has_checks})
+    only_if, skims = {"subscores": has_checks}, opening.columns <= _NOT_ADDED
+    return RowFormat(_row_model, _FIELDS, _is_sound(left_out), left_out, only_if, skims)
 
 
 def to_trials(
     rows: pl.DataFrame, added: Mapping[str, str], run: str, described: Described, opening: Opening
 ) -> pl.DataFrame:
     checks = pl.col("subscores").map.entries()
-    trials = rows.lazy().select(
-        *(pl.col(key).alias(column) for key, column in added.items()),
-        "diagnostics",
-        "status",
-        "suite",
-        **identity(run, described, has=_FIELDS),
-        score=pl.when(pl.col("scored").fill_null(True)).then("score"),
-        error=pl.coalesce("scoreError", "error"),
-        checks=checks.list.eval(pl.element().struct.rename_fields(["check", "score"])),
-        tool_calls="toolCalls",
-        tool_errors="toolErrors",
-        cost="apiEquivalentCostUsd",
-        seconds=pl.col("wallTimeMs") / 1000,
-        started_at=_time("startedAt"),
-        finished_at=_time("finishedAt"),
-        **_tokens(),
-        **{UNGRADED_FAILS: pl.lit(True)},
+    absent = (pl.lit(None, t).alias(n) for n, t in _FIELDS.items() if n not in rows.columns)
+    trials = (
+        rows.lazy()
+        .with_columns(absent)
+        .select(
+            *(pl.col(key).alias(column) for key, column in added.items()),
+            "diagnostics",
+            "status",
+            "suite",
+            **identity(run, described, has=_FIELDS),
+            score=pl.when(pl.col("scored").fill_null(True)).then("score"),
+            error=pl.coalesce("scoreError", "error"),
+            checks=checks.list.eval(pl.element().struct.rename_fields(["check", "score"])),
+            tool_calls="toolCalls",
+            tool_errors="toolErrors",
+            cost="apiEquivalentCostUsd",
+            seconds=pl.col("wallTimeMs") / 1000,
+            started_at=_time("startedAt"),
+            finished_at=_time("finishedAt"),
+            **_tokens(),
+            **{UNGRADED_FAILS: pl.lit(True)},
+        )
     )
     wanted = (
         name for name in trials.collect_schema() if name in ("id", "checks") or opening.wants(name)

@@ -5,8 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import benchview
+from benchview.analysis.triage import READS
+from benchview.analysis.view import ESSENTIAL
+from benchview.analysis.views.summary import SUMMARY
 from benchview.loaders import json_rows, lines
 from benchview.loaders.notionbench.results import ROWS
+from benchview.loaders.runs import load_runs
+from benchview.schemas.settings import Opening
 from support import cell, records, row, write_run
 
 CLEAN = [
@@ -149,3 +154,68 @@ def test_the_bulk_path_agrees_with_the_model(tmp_path, monkeypatch, changes):
 def test_damage_anywhere_never_costs_more_than_its_own_lines(tmp_path, at, noise, removed):
     run = load_bytes(tmp_path, TEXT[:at] + noise + TEXT[at + removed :])
     assert run.records.height >= len(CLEAN) - 2
+
+
+def loaded_for(folder, columns):
+    run = load_runs(Opening([folder], columns=columns))
+    wanted = [name for name in run.records.columns if name in columns]
+    return run.records.select(wanted).to_dicts(), [p for p in run.problems if p.skipped]
+
+
+ODD_TOKENS = st.dictionaries(st.sampled_from(["inputTokens", "inputTokensIncludeCached"]), VALUES)
+ODD_TEXTS = st.sampled_from(["\ud800", "true", "5", 1.0, 1e22, 1e-7, [1.0, "a"], [None, "a"]])
+ODDER_ROWS = st.lists(
+    st.dictionaries(FIELDS, VALUES | ODD_TEXTS, max_size=2)
+    | st.fixed_dictionaries({"tokens": ODD_TOKENS}),
+    min_size=1,
+    max_size=6,
+)
+
+
+@pytest.mark.parametrize("columns", [frozenset({*ESSENTIAL, *SUMMARY.reads}), READS])
+@given(changes=ODDER_ROWS)
+def test_skimming_agrees_with_the_model(tmp_path, monkeypatch, columns, changes):
+    odd_rows = ({**row(trial=n, score=0.5), **odd} for n, odd in enumerate(changes))
+    write_run(tmp_path, [row("first"), row("second"), *odd_rows])
+    with monkeypatch.context() as patch:
+        patch.setattr(lines, "BLOCK_BYTES", 1)
+        skimmed = loaded_for(tmp_path, columns)
+    with monkeypatch.context() as patch:
+        patch.setattr(json_rows, "line_pattern", lambda fields: "^never$")
+        assert skimmed == loaded_for(tmp_path, columns)
+
+
+GOOD = json.dumps(row("good"))
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        f"{GOOD},{GOOD}",
+        f"{GOOD},{GOOD}\n",
+        f"{GOOD[:-9]}\n{GOOD[-9:]}",
+        "null",
+        GOOD[:-1] + ', "x": ' + "[" * 5000 + "]" * 5000 + "}",
+        json.dumps(row("bad", score=True)),
+        json.dumps(row("bad", trial=1.7)),
+        json.dumps(row("bad", trial=-1)),
+        json.dumps(row(True)),
+    ],
+    ids=range(9),
+)
+def test_skimming_names_a_bad_line_among_good_ones(tmp_path, monkeypatch, bad):
+    good = [json.dumps(row(trial=n)) for n in range(30)]
+    (tmp_path / "results.jsonl").write_text("\n".join([*good[:20], bad, *good[20:], ""]))
+    monkeypatch.setattr(lines, "BLOCK_BYTES", 5 * len(GOOD))
+    trials, skipped = loaded_for(tmp_path, READS)
+    assert (len(trials), skipped[0].line) == (30, 21)
+
+
+@pytest.mark.parametrize(("field", "value"), [("undone", True), ("region", "north")])
+def test_a_field_that_first_appears_late_is_found_when_asked_for(
+    tmp_path, monkeypatch, field, value
+):
+    write_run(tmp_path, [*(row(trial=n) for n in range(5)), row(trial=5, **{field: value})])
+    monkeypatch.setattr(lines, "BLOCK_BYTES", 1)
+    trials, _ = loaded_for(tmp_path, frozenset({*ESSENTIAL, field}))
+    assert [trial[field] for trial in trials] == [*[None] * 5, value]
