@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import BinaryIO
 
@@ -157,13 +157,14 @@ class Tail:
 
 
 def _worked_ahead(blocks: Iterator[Block], reader: RowReader) -> Iterator[tuple[Block, Bulk]]:
-    """In order, while the next few are decoded on other cores. The first two go alone: they tell
-    which fields the source adds, and are all of a small file."""
-    for block in islice(blocks, 2):
+    """In order, while the next few are decoded on other cores. The first goes alone, as it tells
+    which fields the source adds. The second is the rest of a small file, and is never skimmed."""
+    for block in islice(blocks, 1):
         yield block, reader.read_bulk(block.content)
-    read = reader.skim if reader.format.skims else reader.read_bulk
+    later = reader.skim if reader.format.skims else reader.read_bulk
+    reads = zip(blocks, chain([reader.read_bulk], repeat(later)), strict=False)
     with ThreadPoolExecutor(_WORKERS) as pool:
-        started = ((block, pool.submit(read, block.content)) for block in blocks)
+        started = ((block, pool.submit(read, block.content)) for block, read in reads)
         waiting = deque(islice(started, _WORKERS + 2))
         while waiting:
             block, bulk = waiting.popleft()

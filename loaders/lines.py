@@ -7,6 +7,7 @@ from typing import BinaryIO, NamedTuple
 MAX_LINE_BYTES = 64 * 2**20
 BLOCK_BYTES = 12 * 2**20
 TOO_LONG = f"longer than {MAX_LINE_BYTES >> 20} MiB"
+_USUAL_LINE_BYTES = 2**16
 _FIRST_BLOCKS_BYTES = (2**16, 2**22)
 
 
@@ -32,7 +33,7 @@ class Line(NamedTuple):
 def read_blocks(file: BinaryIO) -> Iterator[Block]:
     """The first two are small, for a reader that learns from them how to read the others."""
     sizes = iter(_FIRST_BLOCKS_BYTES)
-    while block := file.read(min(next(sizes, BLOCK_BYTES), BLOCK_BYTES)):
+    while block := _read_about(file, min(next(sizes, BLOCK_BYTES), BLOCK_BYTES)):
         whole = block.rfind(b"\n") + 1
         more = (
             file.readline(MAX_LINE_BYTES + 1 - (len(block) - whole)) if whole < len(block) else b""
@@ -46,6 +47,15 @@ def read_blocks(file: BinaryIO) -> Iterator[Block]:
         else:
             yield Block(block[:whole], file.tell() - len(last), rest=last)
             return
+
+
+def _read_about(file: BinaryIO, size: int) -> bytes:
+    """Up to the next newline if it is near, since adding to a block afterwards copies it all."""
+    start = file.tell()
+    file.seek(start + size)
+    rest = file.readline(min(size, _USUAL_LINE_BYTES))
+    file.seek(start)
+    return file.read(size + len(rest))
 
 
 def read_lines(file: BinaryIO) -> Iterator[Line]:

@@ -57,7 +57,7 @@ def _time(field: str) -> pl.Expr:
     """The producer's own spelling is parsed several times faster than ISO's others."""
     text = pl.col(field)
     usual = text.str.to_datetime(
-        "%Y-%m-%dT%H:%M:%S%.3fZ", time_unit="ms", strict=False, cache=False
+        "%Y-%m-%dT%H:%M:%S.%3fZ", time_unit="ms", strict=False, cache=False
     )
     other = pl.when(usual.is_null()).then(text).str.to_datetime("%+", time_zone="UTC", strict=False)
     return pl.coalesce(usual.cast(UTC_TIME), other.cast(UTC_TIME))
