@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Literal
 
 import polars as pl
 
@@ -87,7 +88,12 @@ class Graded:
 
 def _judged(records: pl.DataFrame, grading: Grading, first: int) -> pl.DataFrame:
     query = judged(records.lazy().with_row_index(ARRIVAL, first), grading)
-    return query.collect(engine="streaming" if records.height > 50_000 else "in-memory")
+    return query.collect(engine=_engine_for(records))
+
+
+def _engine_for(trials: pl.DataFrame) -> Literal["streaming", "in-memory"]:
+    """For work on each trial by itself, which only streaming spreads over the cores."""
+    return "streaming" if trials.height > 50_000 else "in-memory"
 
 
 def judged(records: pl.LazyFrame, grading: Grading) -> pl.LazyFrame:
@@ -131,7 +137,9 @@ def judged(records: pl.LazyFrame, grading: Grading) -> pl.LazyFrame:
 
 
 def _explained(trials: pl.DataFrame, printed: Printed) -> pl.DataFrame:
-    return with_gist(trials.with_columns(complaints(trials, printed))).with_columns(cause=cause())
+    trials = with_gist(trials.with_columns(complaints(trials, printed)))
+    causes = trials.lazy().select(cause=cause())
+    return trials.with_columns(causes.collect(engine=_engine_for(trials)))
 
 
 def _scope(trials: pl.DataFrame, run: Run, grading: Grading, printed: Printed) -> Scope:

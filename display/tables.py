@@ -44,7 +44,7 @@ def json_text(value: object) -> str:
         text = orjson.dumps(value, option=orjson.OPT_UTC_Z).decode()
     except orjson.JSONEncodeError:  # An agent's arguments can nest or count past what it takes.
         text = json.dumps(value, ensure_ascii=False, default=str)
-    if text.isprintable():  # Much quicker than the search.
+    if text.isascii() and "\x7f" not in text:  # Much quicker than the search.
         return text
     return UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 

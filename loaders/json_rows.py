@@ -95,7 +95,7 @@ class RowReader:
 
     def _bulk(self, rows: pl.LazyFrame, is_plain: pl.Expr, added: dict[str, pl.DataType]) -> Bulk:
         judged = rows.with_columns((is_plain & self.format.is_sound).fill_null(False).alias(_GOOD))
-        every = judged.drop(_TEXT).collect(engine="streaming")
+        every = judged.drop(_TEXT).collect(engine="in-memory")
         is_good, every = every.drop_in_place(_GOOD), every.with_row_index(_LINE)
         return Bulk(every if is_good.all() else every.filter(is_good), every.height, added)
 
@@ -125,7 +125,10 @@ class RowReader:
         return {n: t for n, t in {**self.format.fields, **added}.items() if n not in others}
 
     def _decoded(self, lines: pl.LazyFrame, always: Mapping[str, pl.DataType]) -> pl.LazyFrame:
-        decoded = lines.with_columns(LINE_TEXT.str.json_decode(pl.Struct(always)).alias(_ROW))
+        # Streaming decodes in pieces that fit the processor's cache, and that are too small for
+        # the many cheap steps that follow.
+        values = LINE_TEXT.str.json_decode(pl.Struct(always)).alias(_ROW)
+        decoded = lines.with_columns(values).collect(engine="streaming").rechunk().lazy()
         sometimes = (
             pl.when(condition)
             .then(LINE_TEXT)

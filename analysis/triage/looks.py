@@ -4,7 +4,7 @@ import polars as pl
 
 from ..causes import is_fault
 from ..complaints import PATTERN
-from ..scope import SOLVED, Scope, collect
+from ..scope import SOLVED, TASK, Scope, collect, hashed
 from .failures import KEPT
 from .finding import CONFIGS, NO_VERDICT, TRIALS, behind, counted, findings, listed
 from .suspects import CASE
@@ -46,13 +46,14 @@ def _upsets(failures: pl.DataFrame, graded: pl.LazyFrame) -> pl.DataFrame:
     rate, strength = pl.col("rate"), pl.col("strength")
     others = pl.len().over("config") - 1
     cells = collect(
-        graded.group_by("task", "config")
-        .agg(rate=SOLVED.mean())
+        graded.group_by(hashed(TASK, "config").alias("_cell"))
+        .agg(pl.col("task", "config", TASK).first(), rate=SOLVED.mean())
         .with_columns(strength=(rate.sum().over("config") - rate) / others)
         .filter(others >= _FEWEST_TASKS - 1)
     )
-    strong = cells.filter(rate == 0, strength >= strength.median().over("task"))
-    ladder = cells.sort("strength").select(
+    strong = cells.filter(rate == 0, strength >= strength.median().over(TASK))
+    contested = cells.filter(pl.col(TASK).is_in(strong[TASK].implode()))
+    ladder = contested.sort("strength").select(
         "task",
         _rung="strength",
         _weaker=pl.col("config").cum_count().over("task"),

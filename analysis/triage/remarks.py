@@ -4,7 +4,7 @@ import polars as pl
 
 from ...schemas.plan import STATE, STATED_SCORE
 from ..pace import IS_REMAINING
-from ..scope import CONTROL, SOLVED, Scope, collect
+from ..scope import CONTROL, SOLVED, TASK, Scope, collect, hashed
 from .failures import FAILED_CHECKS, KEPT
 from .finding import CONFIGS, TRIALS, behind, counted, findings, listed
 
@@ -100,12 +100,11 @@ def _missing(scope: Scope) -> pl.DataFrame:
 
 def _holes(scope: Scope) -> pl.DataFrame:
     """Without a plan, the tasks that other configs met stand in for one."""
-    task = pl.col("task")
     met = collect(
-        scope.trials.select("task", "config")
-        .unique()
-        .filter(pl.col("config").len().over("task") > 1)
-        .with_columns(_all=task.n_unique())
+        scope.trials.select(TASK, "config")
+        .filter(hashed(TASK, "config").is_first_distinct())
+        .filter(pl.len().over(TASK) > 1)
+        .with_columns(_all=pl.col(TASK).n_unique())
         .group_by("config")
         .agg(_lacking=pl.col("_all").first() - pl.len())
         .filter(pl.col("_lacking") > 0)
@@ -121,7 +120,7 @@ def _always_passed(scope: Scope) -> pl.DataFrame:
     contestants = scope.everything.lazy().filter(~CONTROL, pl.col("outcome") != "excluded")
     waiting = scope.unfinished.filter(IS_REMAINING)["task"].implode()
     rows = collect(
-        contestants.filter(SOLVED.all().over("task"), ~pl.col("task").is_in(waiting)).select(KEPT)
+        contestants.filter(SOLVED.all().over(TASK), ~pl.col("task").is_in(waiting)).select(KEPT)
     )
     groups = behind(rows, ["task"]).filter(CONFIGS > 1)
     reason = pl.format("All {} trials pass, so the task tells no configs apart.", TRIALS)
