@@ -5,12 +5,16 @@ from collections.abc import Sequence
 import polars as pl
 
 from .rates import cluster_counts
-from .scope import CLUSTER, COUNTED, ENGINE, TASK, Scope, collect, hashed
+from .scope import CLUSTER, COUNTED, TASK, Scope, collect, hashed, is_streaming
 from .statistics import FEWEST_CLUSTERS
 
 _WHO = {"config", "label", "harness", "model", "effort", "variant", "run"}
 """Groupings that are read as a contest on the same tasks."""
 _AMOUNTS = {"cost": "Cost", "seconds": "Time", "tokens": "The token count"}
+
+
+def of_standings(scope: Scope, by: Sequence[str], price: str) -> list[str]:
+    return [uneven_tasks(scope, by), partly_known(scope, price)]
 
 
 def uneven_tasks(scope: Scope, by: Sequence[str]) -> str:
@@ -30,7 +34,7 @@ def uneven_tasks(scope: Scope, by: Sequence[str]) -> str:
 def few_clusters(scope: Scope, by: Sequence[str]) -> str:
     """With one cluster there is no interval to warn of."""
     counted = scope.trials.filter(COUNTED)
-    if ENGINE.get() == "streaming":
+    if is_streaming():
         sizes = cluster_counts(counted, by, CLUSTER, "_n")
     else:
         sizes = counted.group_by(by).agg(_n=pl.col(CLUSTER).n_unique())
@@ -51,9 +55,9 @@ def uneven_configs(scope: Scope, by: Sequence[str]) -> str:
 
 
 def transcript_coverage(scope: Scope) -> str:
-    having = collect(
-        scope.trials.select(pl.col("id").is_in(scope.calls["id"].implode()).sum())
-    ).item()
+    has_calls = pl.col("id").is_in(scope.calls["id"].implode())
+    with scope.engine():
+        having = collect(scope.trials.select(has_calls.sum())).item()
     return f"{having:,} of {scope.size:,} trials had a transcript"
 
 

@@ -12,11 +12,11 @@ from .scope import (
     CELL_COLUMNS,
     CLUSTER,
     COUNTED,
-    ENGINE,
     KEY,
     SOLVED,
     collect,
     hashed,
+    is_streaming,
 )
 
 Keys = Sequence[str]
@@ -25,7 +25,7 @@ _Y, _X, _RATE, _VARIANCE, _COUNT = (pl.col(f"_{name}") for name in ("y", "x", "r
 
 def beside(keys: Keys, first: pl.LazyFrame, *others: pl.LazyFrame) -> pl.LazyFrame:
     """The groups of `first`, with what the others know about them."""
-    if ENGINE.get() == "streaming":  # One at a time, or their memory adds up.
+    if is_streaming():  # One at a time, or their memory adds up.
         first, others = collect(first).lazy(), tuple(collect(each).lazy() for each in others)
     return reduce(
         lambda left, right: left.join(right, on=keys, how="left", nulls_equal=True), others, first

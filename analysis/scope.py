@@ -1,10 +1,11 @@
 """The graded trials that a view is asked about."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
-from typing import Literal, Self
+from typing import Self
 
 import polars as pl
 
@@ -40,12 +41,17 @@ ALONE = "_one_offs"
 
 
 _MULTIPLIER = pl.lit(0x9E3779B97F4A7C15, pl.UInt64)
-ENGINE: ContextVar[Literal["in-memory", "streaming"]] = ContextVar("engine", default="in-memory")
-"""For small results from trials that are in memory, the streaming engine is half as fast."""
+_FEWEST_STREAMED, _SMALLEST_STREAMED_CELL = 400_000, 10
+_STREAMING = ContextVar("streaming", default=False)
+
+
+def is_streaming() -> bool:
+    """Whether this runs in the `Scope.engine` of a scope that streams."""
+    return _STREAMING.get()
 
 
 def collect(query: pl.LazyFrame) -> pl.DataFrame:
-    return query.collect(engine=ENGINE.get())
+    return query.collect(engine="streaming" if is_streaming() else "in-memory")
 
 
 def hashed(*columns: str) -> pl.Expr:
@@ -89,6 +95,20 @@ class Scope:
         """Lazy, so that a query pays to filter only the columns that it reads."""
         frame = self.everything.lazy()
         return frame if self._kept is None else frame.filter(self._kept)
+
+    @property
+    def streams(self) -> bool:
+        """Polars' streaming engine is the faster only for many trials in few groups."""
+        return self.everything.height >= _FEWEST_STREAMED and self.k >= _SMALLEST_STREAMED_CELL
+
+    @contextmanager
+    def engine(self) -> Generator[None]:
+        """Within it, `collect` uses the engine that suits these trials."""
+        before = _STREAMING.set(self.streams)
+        try:
+            yield
+        finally:
+            _STREAMING.reset(before)
 
     @property
     def has_users(self) -> bool:

@@ -10,12 +10,12 @@ from ..schemas.run import FAULTY, UNSOUND, Run, Scan
 from ..schemas.settings import Grading
 from .causes import cause
 from .grading import grade, judged, usual_cell_size
-from .scope import ALONE, CONTROL, TASK, Scope, collect
+from .scope import ALONE, CONTROL, TASK, Scope
 
 
 @dataclass(frozen=True, kw_only=True)
 class Streamed(Scope):
-    """Its `everything` has the columns and no rows. Views must run on the streaming `ENGINE`."""
+    """Its `everything` has the columns and no rows."""
 
     source: pl.LazyFrame
 
@@ -33,14 +33,17 @@ class Streamed(Scope):
             faults=pl.col(FAULTY).sum(),
             tasks=pl.col(TASK).approx_n_unique(),
         )
-        return collect(figures).row(0, named=True)
+        return figures.collect(engine="streaming").row(0, named=True)
 
     @cached_property
     def _rows(self) -> pl.LazyFrame:
         survey, rows = self._survey, self._matching.filter(~pl.col(UNSOUND))
         rows = rows.filter(~CONTROL) if 0 < survey["controls"] < survey["trials"] else rows
         might_be_flat = survey["tasks"] > 0.9 * self.size
-        if might_be_flat and collect(rows.select(TASK))[TASK].n_unique() == self.size:
+        if (
+            might_be_flat
+            and rows.select(TASK).collect(engine="streaming")[TASK].n_unique() == self.size
+        ):
             return rows.with_columns(pl.lit(True).alias(ALONE))
         return rows
 
@@ -51,6 +54,10 @@ class Streamed(Scope):
     @property
     def size(self) -> int:
         return self._survey["trials"] - self._survey["controls"] or self._survey["trials"]
+
+    @property
+    def streams(self) -> bool:
+        return True
 
     @property
     def has_users(self) -> bool:
@@ -66,7 +73,8 @@ class Streamed(Scope):
     def with_usual_k(self) -> Self:
         """Of the filtered trials, since the others are never read."""
         is_flat = ALONE in self.trials.collect_schema()
-        settled = replace(self, k=1 if is_flat else usual_cell_size(self.trials))
+        with self.engine():
+            settled = replace(self, k=1 if is_flat else usual_cell_size(self.trials))
         vars(settled).update(_survey=self._survey, _rows=self._rows)
         return settled
 

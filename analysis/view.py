@@ -60,6 +60,10 @@ class View:
     """False where the grouping shapes the result, whose rows are not the groups."""
     warning: Callable[[pl.DataFrame], str] = lambda frame: ""
     """What a reader must know of this result."""
+    doubt: Callable[[Scope, Sequence[str]], str] = lambda scope, by: ""
+    """Why these trials, so grouped, may be too few or too unlike to go by."""
+    caveats: Callable[[Scope, Sequence[str], Options], Sequence[str]] = lambda scope, by, _: ()
+    """What else is worth telling a person, at the cost of a query each."""
 
     def __call__(
         self,
@@ -68,6 +72,12 @@ class View:
         *,
         sort: Sequence[str] = (),
         options: Options = DEFAULTS,
+    ) -> pl.DataFrame:
+        with scope.engine():
+            return self._answer(scope, by, sort, options)
+
+    def _answer(
+        self, scope: Scope, by: Sequence[str], sort: Sequence[str], options: Options
     ) -> pl.DataFrame:
         options = replace(options, x=resolve_name("x", options.x, AXES))
         trials = self.rows(scope) if self.rows else scope.trials

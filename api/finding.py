@@ -51,9 +51,9 @@ def search_trials(run: Run, scope: Scope, text: str, progress: Progress) -> pl.D
 
 def _hit(texts: Iterable[str], wanted: str) -> Iterator[tuple[int, int, str]]:
     """If any text holds it: the first one's number, the count in all, and an excerpt."""
-    first, matches = None, 0
+    first, matches, folded = None, 0, wanted.casefold()
     for number, text in enumerate(texts, 1):
-        if count := text.casefold().count(wanted.casefold()):
+        if count := text.casefold().count(folded):
             first, matches = first or (number, text), matches + count
     if first:
         number, text = first

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from ..analysis.caveats import few_clusters, partly_known, uneven_configs, uneven_tasks
 from ..analysis.filter import apply_filter, columns_read
 from ..analysis.grading import EXPLANATIONS, grade
-from ..analysis.scope import ENGINE, Scope
+from ..analysis.scope import Scope
 from ..analysis.streamed import Streamed, streamed
 from ..analysis.triage import Triage
 from ..analysis.triage.what_if import as_judged
@@ -19,7 +18,6 @@ from ..schemas.run import Run
 from ..schemas.settings import Grading, Options
 from ..schemas.trials import DERIVED
 
-_HELD_OUT = "routed is scored with choices made without each task; its routes are chosen on all."
 _WORKED_OUT = {*DERIVED, "trial", "tokens", "label"} - {"outcome"}
 """Columns that are made from others, which must then be loaded too."""
 
@@ -51,12 +49,10 @@ class Query:
 
     def scope_in(self, run: Run, progress: Progress = lambda share: None) -> Scope:
         if run.scan:
-            ENGINE.set("streaming")
             large = apply_filter(streamed(run, run.scan, self.grading), self.where)
             return (
                 large.with_usual_k() if "k" in self.view.columns and not self.grading.k else large
             )
-        ENGINE.set("in-memory")
         scope = grade(run, self.grading, explain=self._explains)
         if self.grading.what_if:
             scope = as_judged(Triage(scope), self.grading.what_if)
@@ -68,31 +64,23 @@ class Query:
     def answer(self, scope: Scope) -> pl.DataFrame:
         return self.view(scope, self.by, sort=self.sort, options=self.options)
 
-    def _keys(self, scope: Scope) -> list[str]:
-        return [scope.column(name) for name in self.by or self.view.by]
-
     def caveats(self, scope: Scope) -> list[str]:
-        """Of the trials. They cost a query each."""
-        columns, said = self.view.columns, list[str]()
-        if "solve_low" in columns:
-            price = self.options.x.lower() if "x" in columns else "cost"
-            said += [uneven_tasks(scope, self._keys(scope)), partly_known(scope, price)]
-        if "policy" in columns:
-            said += [uneven_tasks(scope, ["config"]), partly_known(scope, "cost"), _HELD_OUT]
+        with scope.engine():
+            said = self.view.caveats(scope, self.view.grouping(scope, self.by), self.options)
         return list(filter(None, said))
 
     def warnings(self, scope: Scope, answer: pl.DataFrame) -> list[str]:
         """Why the answer may mislead, whatever its format."""
-        columns, said = self.view.columns, list[str]()
-        if isinstance(scope, Streamed) and self.where and "k" in columns and not self.grading.k:
+        view, said = self.view, list[str]()
+        is_k_guessed = self.where and "k" in view.columns and not self.grading.k
+        if isinstance(scope, Streamed) and is_k_guessed:
             said.append(
                 f"k is {scope.k}, from the filtered trials of this large table: --k sets it."
             )
         if answer.height:
-            said.append(self.view.warning(answer))
-        if not {"solve_low", "fail_low", "verdict"}.isdisjoint(columns):
-            check = uneven_configs if "verdict" in columns else few_clusters
-            said.append(check(scope, self._keys(scope)))
+            said.append(view.warning(answer))
+        with scope.engine():
+            said.append(view.doubt(scope, view.grouping(scope, self.by)))
         return list(filter(None, said))
 
 

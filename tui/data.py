@@ -10,7 +10,7 @@ import polars as pl
 from ..analysis.filter import apply_filter, why_empty
 from ..analysis.grading import Graded
 from ..analysis.pace import Pulse, pulse
-from ..analysis.scope import Scope, collect
+from ..analysis.scope import TASK, Scope, collect
 from ..analysis.statistics import total
 from ..analysis.triage import Triage
 from ..analysis.triage.what_if import as_judged
@@ -138,7 +138,7 @@ def _data(graded: Graded, what_if: WhatIf | None, changed_at: datetime | None) -
 def _totals(scope: Scope) -> Totals:
     totals = scope.trials.select(
         trials=pl.len(),
-        tasks=pl.col("task").n_unique(),
+        tasks=pl.col(TASK).n_unique(),
         configs=pl.col("config").n_unique(),
         cost=total(pl.col("cost")),
         unpriced=pl.col("cost").null_count(),
@@ -146,4 +146,5 @@ def _totals(scope: Scope) -> Totals:
         excluded=pl.col("exclusion").count(),
     )
     votes = collect(scope.kept_votes.select(pl.len())).item() if scope.votes.height else 0
-    return Totals(**collect(totals).row(0, named=True), votes=votes)
+    with scope.engine():
+        return Totals(**collect(totals).row(0, named=True), votes=votes)

@@ -90,10 +90,11 @@ class Triage:
         if not scope.conditions:
             return self.findings
         both = (scope.with_controls().trials, scope.unfinished_trials)
-        kept = collect(pl.concat(each.select("id", "config") for each in both))
+        kept = collect(pl.concat(each.select(pl.col("id").hash(), "config") for each in both))
+        has_trial = pl.element().hash().is_in(kept["id"].implode())
         is_kept = (
             pl.when(TRIALS > 0)
-            .then(pl.col("trials").list.eval(pl.element().is_in(kept["id"].implode())).list.any())
+            .then(pl.col("trials").list.eval(has_trial).list.any())
             .otherwise(pl.col("configs").list.first().is_in(kept["config"].unique().implode()))
         )
         return self.findings.filter(is_kept)

@@ -2,6 +2,7 @@ import polars as pl
 
 from ...schemas.trials import TOKEN_COLUMNS
 from ...schemas.units import Unit
+from ..caveats import uneven_configs
 from ..differences import GROUP, Contest
 from ..view import AXES, Request, View
 
@@ -54,5 +55,6 @@ COMPARE = View(
     order=("-difference",),
     brief=("tasks", "difference", "low", "high", "detectable", "verdict"),
     why_empty="these trials make one group: try another --by, or name two runs",
+    doubt=uneven_configs,
     warning=_warning,
 )

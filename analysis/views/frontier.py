@@ -4,6 +4,7 @@ from ...schemas.errors import BenchviewError
 from ...schemas.trials import TOKEN_COLUMNS
 from ...schemas.units import Unit
 from .. import rates
+from ..caveats import few_clusters, of_standings
 from ..scope import collect
 from ..statistics import comparable
 from ..view import Request, View, group_name
@@ -62,5 +63,7 @@ FRONTIER = View(
     },
     query=_query,
     reads=("cost", "seconds", *TOKEN_COLUMNS),
+    caveats=lambda scope, by, options: of_standings(scope, by, options.x.lower()),
+    doubt=few_clusters,
     order=("-on_frontier", "x"),
 )

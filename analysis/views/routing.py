@@ -2,12 +2,15 @@ import polars as pl
 
 from ...schemas.units import Unit
 from .. import rates, routing
+from ..caveats import of_standings
 from ..differences import may_lead
 from ..scope import COUNTED, collect
 from ..statistics import comparable, quotient
 from ..view import Request, View, group_name
 
 ROUTED, UPPER_BOUND = "routed", "per-task upper bound"
+
+_HELD_OUT = "routed is scored with choices made without each task; its routes are chosen on all."
 
 
 def _policies(request: Request) -> pl.LazyFrame:
@@ -75,6 +78,7 @@ ROUTING = View(
     query=_policies,
     order=(),
     reads=("cost",),
+    caveats=lambda scope, by, _: [*of_standings(scope, ["config"], "cost"), _HELD_OUT],
     brief=("policy", "quality", "cost_per_trial", "quality_share", "cost_share"),
     shows_keys=False,
 )

@@ -3,7 +3,8 @@ import polars as pl
 from ...schemas.trials import FAILED_TRIALS_CHECKS, TOKEN_COLUMNS
 from ...schemas.units import Unit
 from .. import rates
-from ..scope import ALONE, ENGINE, SOLVED, TASK
+from ..caveats import few_clusters, of_standings
+from ..scope import ALONE, SOLVED, TASK, is_streaming
 from ..statistics import quotient, ratio, total
 from ..view import Request, View
 
@@ -47,7 +48,7 @@ def _weighty(
 ) -> tuple[dict[str, pl.Expr], list[pl.LazyFrame]]:
     """`tasks` and `median_seconds` hold every value in memory, so a scan takes them one by one."""
     tasks: dict[str, pl.Expr] = {"tasks": pl.len()} if ALONE in trials.collect_schema() else {}
-    if ENGINE.get() == "in-memory":
+    if not is_streaming():
         return {
             "tasks": pl.col(TASK).n_unique(),
             "median_seconds": pl.col("seconds").median(),
@@ -96,5 +97,7 @@ SUMMARY = View(
         "cost_per_trial",
         "median_seconds",
     ),
+    caveats=lambda scope, by, _: of_standings(scope, by, "cost"),
+    doubt=few_clusters,
     order=("-solve_rate", "cost_per_trial"),
 )

@@ -4,6 +4,7 @@ from ...schemas.trials import TESTS_RAN, TOKEN_COLUMNS
 from ...schemas.units import Unit
 from .. import rates
 from ..causes import CAUSES
+from ..caveats import few_clusters
 from ..view import Request, View
 
 
@@ -32,5 +33,6 @@ SURFACES = View(
     order=("-fail_rate",),
     explains=True,
     reads=("diagnostics", "checks", "status", "error", "tool_calls", TESTS_RAN, *TOKEN_COLUMNS),
+    doubt=few_clusters,
     brief=("trials", "failed", "fail_rate", "fail_low", "fail_high"),
 )

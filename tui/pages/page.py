@@ -119,7 +119,8 @@ class Page(Vertical):
             narrowed = data.within(self.within)
             if self.NEEDS_TRIALS and not narrowed.scope.size:
                 return Empty(_why_no_trials(data) if panel is self.panels[0] else "")
-            return panel.prepare(narrowed)
+            with narrowed.scope.engine():
+                return panel.prepare(narrowed)
 
         try:
             return await in_background(prepare)
