@@ -22,6 +22,8 @@ GRACE_SECONDS = 2.0
 _RELOCATE_SECONDS = 1.0
 """How often a newer run is looked for, where no link says which is the latest."""
 _RETRY_SECONDS = 2.0
+REWRITE_SECONDS = 10.0
+"""How often the files of finished trials are looked at, which a regrade rewrites."""
 
 
 class Follower:
@@ -53,7 +55,7 @@ class Follower:
         if self._has_failed:
             return not stop.wait(_RETRY_SECONDS)
         needed = [file for file in self._runs.results if self._stamps.get(file)]
-        last_whole = time.monotonic()
+        last_whole = checked_at = time.monotonic()
         while not stop.wait(POLL_SECONDS):
             stamps, now = self._look(), time.monotonic()
             is_due = now - self._located_at > _RELOCATE_SECONDS
@@ -63,6 +65,10 @@ class Follower:
                 last_whole = now
             if stamps != self._stamps and (now == last_whole or now - last_whole > GRACE_SECONDS):
                 return True
+            if now - checked_at > REWRITE_SECONDS:
+                checked_at = now
+                if self._runs.has_rewrites():
+                    return True
         return False
 
     def _moves(self, path: Path) -> bool:

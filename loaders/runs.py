@@ -15,7 +15,7 @@ from ..schemas.run import Run
 from ..schemas.settings import Opening
 from .jsonl import Progress
 from .notes import read_notes
-from .sources import Reader, Source, locate
+from .sources import Reader, Rewritable, Source, locate
 
 _LONG_AGO = datetime.fromtimestamp(0, UTC)
 
@@ -34,6 +34,9 @@ class OpenRuns:
     def files(self) -> list[Path]:
         own = (file for reader in self._readers for file in (*reader.files, reader.notes_file))
         return [*own, *self._named_notes]
+
+    def has_rewrites(self) -> bool:
+        return any(isinstance(each, Rewritable) and each.has_rewrites() for each in self._readers)
 
     def read(self, progress: Progress, *, must_be_readable: bool) -> Run:
         count = len(self._readers)

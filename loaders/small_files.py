@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from ..schemas.values import Event, as_dict
+from ..schemas.values import Event, as_dict, as_list
 from .json_record import BadRecord, NotJson, parse_quickly
 
 MAX_DOCUMENT_BYTES = 256 * 2**20
@@ -35,14 +35,16 @@ def read_end(path: str, most: int) -> bytes | None:
         os.close(descriptor)
 
 
-def read_object(path: str) -> Event | None:
+def read_object(path: str, from_list: Callable[[list[Any]], Any] = list) -> Event | None:
     """None if the file isn't there. Raises `BadRecord` if it is damaged."""
     try:
         if (content := read_end(path, MAX_DOCUMENT_BYTES)) is None:
             return None
         if len(content) == MAX_DOCUMENT_BYTES:
             raise BadRecord(f"larger than {MAX_DOCUMENT_BYTES >> 20} MiB")
-        if not isinstance(value := parse_quickly(content), dict):
+        value = parse_quickly(content)
+        value = from_list(as_list(value)) if isinstance(value, list) else value
+        if not isinstance(value, dict):
             raise BadRecord("not a JSON object")
     except (OSError, NotJson, BadRecord) as error:
         name = os.path.basename(path)  # noqa: PTH119
@@ -79,6 +81,10 @@ class Remembered(Generic[Value]):
         known = self._last.get(key)
         self._now[key] = known = known if known and known[0] == version else (version, make())
         return known[1]
+
+    def is_outdated(self) -> bool:
+        """Where the keys are paths, and the versions are from `version_of`."""
+        return any(version_of(str(key)) != known[0] for key, known in self._now.items())
 
     def earlier(self, key: Hashable) -> Value | None:
         return self._last[key][1] if key in self._last else None

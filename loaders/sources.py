@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
-from typing import Protocol, cast
+from typing import Protocol, cast, runtime_checkable
 
 from ..schemas.errors import BenchviewError
 from ..schemas.run import Run
@@ -29,6 +29,15 @@ class Reader(Protocol):
 
     def read(self, progress: Progress) -> Run:
         """The run as it stands."""
+        ...
+
+
+@runtime_checkable
+class Rewritable(Protocol):
+    """A `Reader` whose finished trials have too many files to be among its `files`."""
+
+    def has_rewrites(self) -> bool:
+        """Whether one of those has changed since it was read. It is asked now and then."""
         ...
 
 

@@ -25,6 +25,7 @@ from .notes import notes_beside
 from .rows import Row, frame_of, plan_of, token_columns
 from .small_files import Remembered, object_or_empty, read_end, read_object, version_of
 from .stamp import stamp
+from .transcripts.mini_swe_agent import from_messages
 from .transcripts.reader import read_document, read_transcript
 
 _REPORT, _TRAJECTORY = "report.json", ".traj.json"
@@ -99,6 +100,9 @@ class Reader:
         plan = plan_of(records, [row for row in rows if STATE in row])
         return Run(self._name, (path,), records, tuple(problems), evidence, plan)
 
+    def has_rewrites(self) -> bool:
+        return self._parts.is_outdated()
+
     def _trial(self, folder: Path, trajectory: Path | None, problems: list[Problem]) -> Row:
         """A damaged file costs only what it held. The instance stays in the rate."""
         row: Row = {}
@@ -148,7 +152,7 @@ def _is_being_evaluated(folder: Path) -> bool:
 
 def _or_its_fault(read: Callable[[Event, Path], Row], file: Path) -> Row | BadRecord:
     try:
-        return read(read_object(str(file)) or {}, file)
+        return read(read_object(str(file), from_messages) or {}, file)
     except BadRecord as error:
         return error
 

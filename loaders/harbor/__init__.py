@@ -113,6 +113,9 @@ class Reader:
             ),
         )
 
+    def has_rewrites(self) -> bool:
+        return self._trials.is_outdated()
+
     def _name_of(self, job: Path) -> str:
         own = job.name.encode(errors="replace").decode()
         return self._name if job == self._path else own if self._is_alone else f"{self._name}/{own}"
@@ -131,8 +134,8 @@ class Reader:
                 progress(place / len(folders))
             name = name.encode(errors="replace").decode()
             which = {"id": f"{run}::{name}", "run": run, LOCATOR: name}
-            if version := version_of(f"{folder}/result.json"):
-                row, faults = self._trials.get(folder, version, partial(self._read_trial, folder))
+            if version := version_of(result := f"{folder}/result.json"):
+                row, faults = self._trials.get(result, version, partial(self._read_trial, folder))
                 for fault in faults:
                     problems.append(Problem(job / name, None, fault, skipped=not row))
                 if row:

@@ -1,6 +1,7 @@
 """mini-swe-agent's trajectories: commands in fenced blocks (version 1), or as tool calls (2)."""
 
 import re
+from typing import Any
 
 from ...schemas.transcript import Kind, Step
 from ...schemas.values import Event, as_dict, as_int, as_list, as_number, as_text, content_text
@@ -12,6 +13,13 @@ _BLOCK = re.compile(r"```(?:bash|mswea_bash_command)[ \t]*\n(.*?)\n```", re.DOTA
 _RETURNED = re.compile(r"<returncode>(-?\d{1,9})</returncode>\s*")
 _OUTPUT_TAG = re.compile(r"\A<output>\n?|\n?</output>\s*\Z")
 _SUBMITS = re.compile(r"COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT|MINI_SWE_AGENT_FINAL_OUTPUT")
+
+
+def from_messages(messages: list[Any]) -> Event | list[Any]:
+    """The oldest trajectories are a bare list, which only its results tell from any other chat."""
+    results = (as_text(as_dict(each).get("content")) for each in messages)
+    is_ours = any(text.startswith("<returncode>") for text in results)
+    return {"trajectory_format": "mini-swe-agent", "messages": messages} if is_ours else messages
 
 
 class MiniSweAgent(Dialect):

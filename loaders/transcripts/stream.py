@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from ...schemas.values import as_dict, as_list, as_number, as_text
 from ..json_record import parse_or_none
 from ..lines import TOO_LONG, read_lines
+from .mini_swe_agent import from_messages
 
 
 class Record(NamedTuple):
@@ -36,6 +37,7 @@ def read_records(path: Path) -> Iterator[Record]:
 
 
 def records_of(document: Any) -> Iterator[Record]:
+    document = from_messages(as_list(document)) or document
     return (
         Record(1, "out", as_dict(each) or str(each)) for each in as_list(document) or [document]
     )

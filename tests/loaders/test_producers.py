@@ -1,11 +1,12 @@
 import json
 import shutil
-from threading import Event
+from threading import Event, Timer
 
 import pytest
 from pytest import approx
 
 import benchview
+from benchview.loaders import follow
 from benchview.loaders.follow import Follower
 from benchview.loaders.inspect import log_file
 from benchview.loaders.transcripts.reader import read_document, read_transcript
@@ -321,3 +322,32 @@ def test_swebench_waits_for_an_evaluation_and_reads_the_responses_api(tmp_path):
         1,
     )
     assert (only(tmp_path)["solve_rate"], only(tmp_path, "progress")["running"]) == (0.5, 1)
+
+
+@pytest.mark.parametrize("producer", ["harbor", "swebench"])
+def test_a_finished_trial_that_is_graded_again_is_noticed(tmp_path, monkeypatch, producer):
+    monkeypatch.setattr(follow, "REWRITE_SECONDS", 0)
+    path = (harbor_job if producer == "harbor" else swebench_submission)(tmp_path)
+    follower, soon = Follower(Opening([path])), Event()
+    follower.read()
+    assert follower.read().records["score"].sum() == 1
+    Timer(0.3, soon.set).start()
+    assert not follower.wait(soon)
+    if producer == "harbor":
+        for file in path.glob("*/result.json"):
+            result = json.loads(file.read_text())
+            put(file, result | {"verifier_result": {"rewards": {"reward": 1}}})
+    else:
+        put(path / "logs/o__r-2/report.json", report())
+    assert follower.wait(Event()) and follower.read().records["score"].sum() == 2
+
+
+def test_swebench_reads_a_trajectory_that_is_a_bare_list(tmp_path):
+    messages = [
+        {"role": "assistant", "content": "Look.\n```bash\nls widgets\n```"},
+        {"role": "user", "content": "<returncode>2</returncode>\n<output>\nnone\n</output>"},
+    ]
+    put(swebench_submission(tmp_path) / "trajs/o__r-1/o__r-1.traj.json", messages)
+    assert benchview.load(tmp_path).problems == ()
+    assert [column(tmp_path, name)["o__r-1"] for name in ("tool_errors", "cost")] == [1, None]
+    assert only(tmp_path, "calls")["calls"] == 2
