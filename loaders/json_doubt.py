@@ -4,7 +4,7 @@ It refuses most values of the wrong type, and the few that it takes leave a trac
 costs a fraction of `json_shape`'s pattern, but says nothing of the fields that weren't decoded.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import polars as pl
 
@@ -24,13 +24,15 @@ def with_fractions(fields: Mapping[str, pl.DataType]) -> dict[str, pl.DataType]:
     return {name: loosened(dtype) for name, dtype in fields.items()}
 
 
-def is_doubtful(line: pl.Expr, fields: Mapping[str, pl.DataType]) -> pl.Expr:
-    """Of the `fields`, decoded `with_fractions`. A row in doubt may still be good."""
+def is_doubtful(line: pl.Expr, fields: Mapping[str, pl.DataType], sought: Iterable[str]) -> pl.Expr:
+    """Of the `fields`, decoded `with_fractions`, and of any line that has a `sought` key, in any
+    case. A row in doubt may still be good."""
+    traces = "|".join([_FLAG_OR_SURROGATE, *(f'"(?i-u:{key})"' for key in sought)])
     leaves = [leaf for name, dtype in fields.items() for leaf in _leaves(pl.col(name), dtype)]
     flags = sum(value.is_not_null().cast(pl.UInt32) for value, t in leaves if t == pl.Boolean)
     return pl.any_horizontal(
         # A flag too many was read as a number or a text, and a lone surrogate as NUL.
-        line.str.count_matches(_FLAG_OR_SURROGATE) != flags,
+        line.str.count_matches(traces) != flags,
         *(_is_odd(value, dtype) for value, dtype in leaves if dtype != pl.Boolean),
     ).fill_null(False)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import orjson
@@ -22,10 +23,11 @@ class BadRecord(ValueError):
     """The value lacks something that its model can't do without."""
 
 
-def parse_json(raw: bytes) -> Any:
+def parse_json(raw: bytes, to_object: Callable[[list[tuple[str, Any]]], Any] | None = None) -> Any:
     """The standard parser takes NaN and lone surrogates, which producers write and orjson won't."""
     try:
-        value = json.loads(raw.decode("utf-8-sig", errors="replace"), strict=False)
+        text = raw.decode("utf-8-sig", errors="replace")
+        value = json.loads(text, strict=False, object_pairs_hook=to_object)
         # A lone surrogate can't be stored or printed, so it becomes "?".
         return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
     except json.JSONDecodeError as error:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import orjson
 import polars as pl
@@ -37,9 +37,9 @@ class RowFormat:
     only_if: Mapping[str, pl.Expr] = field(default_factory=dict[str, pl.Expr])
     """Fields that are decoded only for the rows that meet a condition, on the others or on the
     `LINE_TEXT`."""
-    skims: bool = False
-    """Whether a long file's later lines need only be checked in the fields that are decoded. An
-    added field that first appears there may then be overlooked, unless it is a flag."""
+    sought: Sequence[str] | None = None
+    """The only added fields that will be looked at, or None for all. With a list, a long file may
+    be skimmed: other added fields, and faults in fields that are left out, are then overlooked."""
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,9 @@ class RowReader:
         added = dict(self.added.types)
         always = self._always(added)
         types = always | {name: self.format.fields[name] for name in self.format.only_if}
-        is_object = LINE_TEXT.str.starts_with("{") & LINE_TEXT.str.ends_with("}")
-        doubted = pl.when(is_doubtful(LINE_TEXT, types)).then(LINE_TEXT).otherwise(pl.lit("{}"))
+        is_object = LINE_TEXT.str.contains(r"^[ \t]*\{") & LINE_TEXT.str.contains(r"\}[ \t\r]*$")
+        is_doubted = is_doubtful(LINE_TEXT, types, self.format.sought or ())
+        doubted = pl.when(is_doubted).then(LINE_TEXT).otherwise(pl.lit("{}"))
         is_plain = doubted.str.contains(self._pattern(*added.items()))
         if content.startswith(b"{"):
             with suppress(PolarsError):
@@ -143,7 +144,7 @@ class RowReader:
         if not raw.removeprefix(b"\xef\xbb\xbf").strip():
             return None
         try:
-            value = parse_json(raw)
+            value = parse_json(raw, _first_wins)
             record, left_out = validate(self.format.model(), value)
         except (NotJson, BadRecord) as error:
             if isinstance(error, NotJson) and is_open:
@@ -163,3 +164,11 @@ class RowReader:
 
     def note(self, line: int, cause: str, *, skipped: bool = False) -> None:
         self.problems.append(Problem(self.path, line, cause, skipped))
+
+
+def _first_wins(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Of a key that is repeated, as in Polars."""
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        fields.setdefault(key, value)
+    return fields

@@ -158,10 +158,10 @@ class Tail:
 
 def _worked_ahead(blocks: Iterator[Block], reader: RowReader) -> Iterator[tuple[Block, Bulk]]:
     """In order, while the next few are decoded on other cores. The first goes alone, as it tells
-    which fields the source adds. The second is the rest of a small file, and is never skimmed."""
+    which fields the source adds. The second, which may be all that is new, is never skimmed."""
     for block in islice(blocks, 1):
         yield block, reader.read_bulk(block.content)
-    later = reader.skim if reader.format.skims else reader.read_bulk
+    later = reader.read_bulk if reader.format.sought is None else reader.skim
     reads = zip(blocks, chain([reader.read_bulk], repeat(later)), strict=False)
     with ThreadPoolExecutor(_WORKERS) as pool:
         started = ((block, pool.submit(read, block.content)) for block, read in reads)

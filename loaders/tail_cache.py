@@ -66,7 +66,8 @@ def save(reader: RowReader, rows: pl.DataFrame, position: Position, now: list[in
 def _variant(reader: RowReader) -> str:
     """Empty for all fields, which serve any reader."""
     rows = reader.format
-    return ",".join([*rows.left_out, *map(str, rows.only_if.values()), *["skims"] * rows.skims])
+    sought = [] if rows.sought is None else [str(rows.sought)]
+    return ",".join([*rows.left_out, *map(str, rows.only_if.values()), *sought])
 
 
 def _key(reader: RowReader, variant: str) -> str:

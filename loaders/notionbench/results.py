@@ -12,6 +12,7 @@ from ...schemas.settings import Opening
 from ...schemas.trials import (
     COLUMNS,
     FAILED_TRIALS_CHECKS,
+    JUDGED,
     LOADED,
     NO_FLAWLESS_CHECKS,
     TOKEN_PARTS,
@@ -102,8 +103,7 @@ _EXPLAINING = {
 """Groups of fields that are decoded together or not at all, since each choice has a cache of its
 own. Each field has the column that it makes."""
 _FLAWLESS = r'"subscores": ?\{(?:"[^"\\]*": ?1(?:\.0)?(?:, ?)?)*\}'
-_NOT_ADDED = {*COLUMNS, *LOADED, FAILED_TRIALS_CHECKS, NO_FLAWLESS_CHECKS, "undone"}
-"""What can be asked for without a search for added fields. The last is one, but a flag."""
+_NOT_ADDED = {*COLUMNS, *LOADED, FAILED_TRIALS_CHECKS, NO_FLAWLESS_CHECKS}
 
 
 def rows_for(opening: Opening) -> RowFormat:
@@ -113,8 +113,11 @@ def rows_for(opening: Opening) -> RowFormat:
     groups = (_UNUSED, _NAMING, _DESCRIBING, _EXPLAINING)
     left_out = [name for group in groups if not any(map(wants, group.values())) for name in group]
     has_checks = is_failed | ~LINE_TEXT.str.contains(_FLAWLESS) if wants("checks") else is_failed
-    only_if, skims = {"subscores": has_checks}, opening.columns <= _NOT_ADDED
-    return RowFormat(_row_model, _FIELDS, _is_sound(left_out), left_out, only_if, skims)
+    added = sorted(opening.columns - _NOT_ADDED)
+    # Any other name may stand for a key that is spelt otherwise, and can't be searched for.
+    sought = added if set(added) <= set(JUDGED) else None
+    only_if = {"subscores": has_checks}
+    return RowFormat(_row_model, _FIELDS, _is_sound(left_out), left_out, only_if, sought)
 
 
 def to_trials(

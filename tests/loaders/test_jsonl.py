@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -9,7 +10,7 @@ from benchview.analysis.triage import READS
 from benchview.analysis.view import ESSENTIAL
 from benchview.analysis.views.summary import SUMMARY
 from benchview.loaders import json_rows, lines
-from benchview.loaders.notionbench.results import ROWS
+from benchview.loaders.notionbench.results import ROWS, rows_for
 from benchview.loaders.runs import load_runs
 from benchview.schemas.settings import Opening
 from support import cell, records, row, write_run
@@ -211,7 +212,7 @@ def test_skimming_names_a_bad_line_among_good_ones(tmp_path, monkeypatch, bad):
     assert (len(trials), skipped[0].line) == (30, 21)
 
 
-@pytest.mark.parametrize(("field", "value"), [("undone", True), ("region", "north")])
+@pytest.mark.parametrize(("field", "value"), [("undone", True), ("undone", 1), ("region", "north")])
 def test_a_field_that_first_appears_late_is_found_when_asked_for(
     tmp_path, monkeypatch, field, value
 ):
@@ -219,3 +220,18 @@ def test_a_field_that_first_appears_late_is_found_when_asked_for(
     monkeypatch.setattr(lines, "BLOCK_BYTES", 1)
     trials, _ = loaded_for(tmp_path, frozenset({*ESSENTIAL, field}))
     assert [trial[field] for trial in trials] == [*[None] * 5, value]
+
+
+@pytest.mark.parametrize("more", ['"score": 1', '"score": 1, "by": "me"', '"score": "n/a"'])
+@pytest.mark.parametrize("columns", [None, READS], ids=["whole", "skimmed"])
+def test_the_first_of_a_repeated_key_counts_on_every_path(tmp_path, monkeypatch, more, columns):
+    good = [json.dumps(row(trial=n, score=0)) for n in range(4)]
+    (tmp_path / "results.jsonl").write_text("\n".join([*good[:3], f"{good[3][:-1]}, {more}}}", ""]))
+    monkeypatch.setattr(lines, "BLOCK_BYTES", 1)
+    run = load_runs(Opening([tmp_path], columns=columns))
+    assert (run.records["score"].to_list(), run.problems) == ([0] * 4, ())
+
+
+def test_padded_lines_are_skimmed_in_bulk():
+    reader = json_rows.RowReader(Path(), rows_for(Opening([], columns=READS)))
+    assert reader.skim(f"{GOOD} \n\t{GOOD}\r\n".encode()).rows.height == 2
