@@ -64,9 +64,8 @@ def _values(scope: Scope, column: str, typed: str) -> list[str]:
         return []
     folded = pl.col("value").str.to_lowercase()
     values = (
-        scope.everything.lazy()
-        .group_by(value=pl.col(name).cast(pl.String))
-        .len()
+        scope.tally(name)
+        .lazy()
         .filter(folded.str.contains(typed.lower(), literal=True))
         # The input line shows what it holds as it is, so only printable values are offered.
         .filter(folded.str.contains(r"^[^\p{C}\p{Zl}\p{Zp}]+$"), folded.str.len_chars() <= 300)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from typing import Self
 
 import polars as pl
@@ -158,6 +158,18 @@ class Scope:
         """Whether the run has a value in any of these, or may yet have: it has no rows so far."""
         is_empty = self.everything.is_empty() and self.votes.is_empty()
         return is_empty or any(self.everything[name].count() for name in columns)
+
+    @cached_property
+    def tally(self) -> Callable[[str], pl.DataFrame]:
+        """Each `value` of a column as text, with its `len`, over the whole run. It is kept."""
+        everything = self.everything
+
+        @cache
+        def count(name: str) -> pl.DataFrame:
+            values = everything.lazy().group_by(value=pl.col(name).cast(pl.String))
+            return values.len().collect(engine="streaming")
+
+        return count
 
     def column(self, name: str) -> str:
         return resolve_name("column", name, self.columns)

@@ -6,6 +6,7 @@ Usage: python benchmarks/dashboard.py [RUN]
 import os
 import sys
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -46,18 +47,18 @@ def answers(run: Path, launches: int) -> Timings:
             timings["first paint"].append(terminal.wait_for("benchview"))
             timings["figures on screen"].append(terminal.wait_for("$/trial"))
             terminal.settle(quiet=2 if launches > 1 else 8)
+            patiently = partial(terminal.press, quiet=0.5 if launches > 1 else 3)
             for number in PANES[1:]:
-                timings["first switch to a pane"].append(terminal.press(str(number)))
+                timings["first switch to a pane"].append(patiently(str(number)))
             terminal.press("6")
             timings["a page of trials"] += [terminal.press(PAGE_DOWN) for _ in range(5)]
             timings["a line down"] += [terminal.press("j") for _ in range(5)]
             for number in PANES:
-                timings["switch back to a pane"].append(terminal.press(str(number)))
+                timings["switch back to a pane"].append(patiently(str(number)))
                 terminal.press(f"/{FILTERS[(index + number) % len(FILTERS)]}")
-                timings["Enter on a typed filter"].append(terminal.press("\r"))
+                timings["Enter on a typed filter"].append(patiently("\r"))
                 pasted = f"/trial>0 {FILTERS[index]}\r"
-                timings["filter pasted with its Enter"].append(terminal.press(pasted))
-                terminal.settle(quiet=0.5 if launches > 1 else 3)
+                timings["filter pasted with its Enter"].append(patiently(pasted))
     return timings
 
 

@@ -37,12 +37,12 @@ def with_marks(
 
     `_mark` is an index into `marks`, of which the first is the good one.
     """
-    cells = collect(
-        trials.with_columns(_good=pl.col("_mark") == 0)
-        .group_by(*sheet.keys, "config")
-        .agg(marks="_mark", solved=pl.col("_good").sum(), counted=pl.col("_counted").sum())
-    )
-    longest = cells.select(pl.col("marks").list.len().max()).item() or 0
+    by_cell = trials.with_columns(_good=pl.col("_mark") == 0).group_by(*sheet.keys, "config")
+    counts = {"solved": pl.col("_good").sum(), "counted": pl.col("_counted").sum()}
+    cells = collect(by_cell.agg(**counts, marks=pl.len()))
+    longest: int = cells.select(pl.col("marks").max()).item() or 0
+    if longest <= _MOST_MARKS:  # Few enough to list, in place of their count.
+        cells = collect(by_cell.agg(**counts, marks="_mark"))
     as_fraction = 2 * len(str(longest)) + 1
 
     def draw(cell: Row, width: int) -> Line:
@@ -53,7 +53,6 @@ def with_marks(
         is_clean = cell["solved"] == cell["counted"]
         return [Span(f"{cell['solved']}/{cell['counted']}", "calm" if is_clean else "bad bold")]
 
-    cells = cells.with_columns(pl.col("marks").list.head(_MOST_MARKS))
     wanted = longest if longest <= 6 else as_fraction
     most = longest if longest <= _MOST_MARKS else 0
     return with_cells(sheet, names, cells, draw, ["solved", "counted"], wanted, most, "left", at)

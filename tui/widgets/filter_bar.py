@@ -22,6 +22,8 @@ from .bar import Bar
 from .hints import hints
 
 _TYPING_PAUSE = 0.05
+_BURST_PAUSE = 0.02
+"""A query that has started can't be stopped, so none starts in the middle of a paste."""
 
 
 class FilterBar(Vertical):
@@ -85,6 +87,7 @@ class FilterBar(Vertical):
 
     @work(exclusive=True)
     async def _advise(self) -> None:
+        await asyncio.sleep(_BURST_PAUSE)
         await self._find_completions()
         typed, error = self._field.value, self._error()
         is_mid_term = bool(error and error.span[1] >= len(typed.rstrip()) and self._completions)
