@@ -56,8 +56,7 @@ def uneven_configs(scope: Scope, by: Sequence[str]) -> str:
 
 def transcript_coverage(scope: Scope) -> str:
     has_calls = pl.col("id").is_in(scope.calls["id"].implode())
-    with scope.engine():
-        having = collect(scope.trials.select(has_calls.sum())).item()
+    having = collect(scope.trials.select(has_calls.sum())).item()
     return f"{having:,} of {scope.size:,} trials had a transcript"
 
 

@@ -11,7 +11,7 @@ from ..schemas.errors import BenchviewError
 from ..schemas.plan import SINCE, STATE, Plan
 from ..schemas.run import Run
 from ..schemas.settings import NOISE, Grading
-from ..schemas.trials import COLUMNS, RETIREMENT, UNGRADED_FAILS, UTC_TIME, VOTES
+from ..schemas.trials import COLUMNS, RETIREMENT, UNGRADED_FAILS, UTC_TIME, VOTES, with_nulls
 from .causes import cause
 from .complaints import Printed, complaints, with_gist
 from .reviews import REVIEW_REASON, with_reviews
@@ -150,12 +150,7 @@ def _scope(trials: pl.DataFrame, run: Run, grading: Grading, printed: Printed) -
         )
     votes = run.votes if run.votes.height else pl.DataFrame(schema=VOTES)
     # So that a filter can name the votes' columns too.
-    theirs = (
-        pl.lit(None, dtype).alias(n)
-        for n, dtype in run.votes.schema.items()
-        if n not in trials.columns
-    )
-    trials = with_reviews(trials, run.notes).with_columns(theirs)
+    trials = with_nulls(with_reviews(trials, run.notes), run.votes.schema)
     if is_flat := trials[TASK].n_unique() == trials.height > 0:
         trials = trials.with_columns(pl.lit(True).alias(ALONE))
     none_retired = trials.clear().hstack(pl.DataFrame(schema=RETIREMENT))

@@ -13,7 +13,7 @@ from ..schemas.calls import CALLS
 from ..schemas.errors import resolve_name
 from ..schemas.notes import Note
 from ..schemas.plan import KNOWN_AHEAD, Plan
-from ..schemas.trials import EVIDENCE
+from ..schemas.trials import EVIDENCE, with_nulls
 
 COUNTED = pl.col("_counted")
 """In the rates: not excluded, and graded unless ungraded trials count as failures."""
@@ -137,9 +137,7 @@ class Scope:
     @property
     def kept_votes(self) -> pl.LazyFrame:
         """With the trials' other columns as nulls. A term on `config` must hold for both sides."""
-        schema = self.everything.schema
-        absent = (pl.lit(None, schema[n]).alias(n) for n in schema if n not in self.votes.columns)
-        votes = self.votes.lazy().with_columns(absent)
+        votes = with_nulls(self.votes.lazy(), self.everything.schema)
         for side in ("left", "right") if self.conditions else ():
             votes = votes.with_columns(config=side, label=side).filter(*self.conditions)
         return votes

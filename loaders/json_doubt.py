@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import polars as pl
 
+from ..schemas.values import MAX_NUMBER
+
 _FLAG_OR_SURROGATE = r"true|false|\\u[dD]"
 _NUMBER_AS_TEXT = r"^-?[0-9.]+$"
-_MAX_NUMBER = 10**12
 
 
 def with_fractions(fields: Mapping[str, pl.DataType]) -> dict[str, pl.DataType]:
@@ -53,6 +54,6 @@ def _is_odd(value: pl.Expr, dtype: pl.DataType) -> pl.Expr:
         # A lone value is read as a list of one.
         return (value.list.len() == 1) | value.list.eval(is_odd).list.any()
     if dtype.is_numeric():
-        is_outside = ~value.is_between(0, _MAX_NUMBER, closed="left")
+        is_outside = ~value.is_between(0, MAX_NUMBER, closed="left")
         return is_outside | (value != value.floor()) if dtype.is_integer() else is_outside
     return value.str.contains(_NUMBER_AS_TEXT)

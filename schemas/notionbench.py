@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from .settings import NOISE
-from .values import in_utc
+from .values import MAX_NUMBER, in_utc
 
 
 def _refuse_flag(value: Any) -> Any:
@@ -34,9 +34,6 @@ def _believable(time: datetime) -> datetime:
         raise ValueError("should be a time after 1970")
     return in_utc(time)
 
-
-MAX_NUMBER = 10**12
-"""Far above any real count or cost, and low enough that sums of millions don't overflow."""
 
 _NUMBER = BeforeValidator(_unknown_if_nan)
 Name = Annotated[str, Field(min_length=1)]

@@ -1,7 +1,7 @@
 """The columns of the trials frame, which every format is read into."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
 import polars as pl
@@ -103,13 +103,19 @@ _OTHER_NAMES = ("check", "pattern", "tool", "action", "transcript", "ungraded_fa
 Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
 
 
+def with_nulls(frame: Frame, types: Mapping[str, pl.DataType]) -> Frame:
+    """`frame`, followed by a null column for each of these that it lacks."""
+    has = frame.collect_schema()
+    return frame.with_columns(
+        pl.lit(None, dtype).alias(name) for name, dtype in types.items() if name not in has
+    )
+
+
 def conform(frame: Frame) -> Frame:
     """`frame` with every loaded column, null where it has none, followed by its own."""
-    has = frame.collect_schema()
-    absent = (pl.lit(None, dtype).alias(name) for name, dtype in LOADED.items() if name not in has)
-    return frame.with_columns(absent).select(
+    return with_nulls(frame, LOADED).select(
         *(pl.col(name).cast(dtype) for name, dtype in LOADED.items()),
-        *(name for name in has if name not in LOADED),
+        *(name for name in frame.collect_schema() if name not in LOADED),
     )
 
 

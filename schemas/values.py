@@ -5,6 +5,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 Event = dict[str, Any]
+MAX_NUMBER = 10**12
+"""Far above any real count or cost, and low enough that sums of millions don't overflow."""
 
 
 def as_dict(value: Any) -> Event:

@@ -19,6 +19,7 @@ from ...schemas.trials import (
     UNGRADED_FAILS,
     UTC_TIME,
     conform,
+    with_nulls,
 )
 from ..json_rows import LINE_TEXT, RowFormat
 from .identity import Described, identity
@@ -124,28 +125,23 @@ def to_trials(
     rows: pl.DataFrame, added: Mapping[str, str], run: str, described: Described, opening: Opening
 ) -> pl.DataFrame:
     checks = pl.col("subscores").map.entries()
-    absent = (pl.lit(None, t).alias(n) for n, t in _FIELDS.items() if n not in rows.columns)
-    trials = (
-        rows.lazy()
-        .with_columns(absent)
-        .select(
-            *(pl.col(key).alias(column) for key, column in added.items()),
-            "diagnostics",
-            "status",
-            "suite",
-            **identity(run, described, has=_FIELDS),
-            score=pl.when(pl.col("scored").fill_null(True)).then("score"),
-            error=pl.coalesce("scoreError", "error"),
-            checks=checks.list.eval(pl.element().struct.rename_fields(["check", "score"])),
-            tool_calls="toolCalls",
-            tool_errors="toolErrors",
-            cost="apiEquivalentCostUsd",
-            seconds=pl.col("wallTimeMs") / 1000,
-            started_at=_time("startedAt"),
-            finished_at=_time("finishedAt"),
-            **_tokens(),
-            **{UNGRADED_FAILS: pl.lit(True)},
-        )
+    trials = with_nulls(rows.lazy(), _FIELDS).select(
+        *(pl.col(key).alias(column) for key, column in added.items()),
+        "diagnostics",
+        "status",
+        "suite",
+        **identity(run, described, has=_FIELDS),
+        score=pl.when(pl.col("scored").fill_null(True)).then("score"),
+        error=pl.coalesce("scoreError", "error"),
+        checks=checks.list.eval(pl.element().struct.rename_fields(["check", "score"])),
+        tool_calls="toolCalls",
+        tool_errors="toolErrors",
+        cost="apiEquivalentCostUsd",
+        seconds=pl.col("wallTimeMs") / 1000,
+        started_at=_time("startedAt"),
+        finished_at=_time("finishedAt"),
+        **_tokens(),
+        **{UNGRADED_FAILS: pl.lit(True)},
     )
     wanted = (
         name for name in trials.collect_schema() if name in ("id", "checks") or opening.wants(name)

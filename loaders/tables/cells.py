@@ -8,10 +8,10 @@ import polars as pl
 from ...schemas.problem import Problem
 from ...schemas.run import FAULTY, UNSOUND
 from ...schemas.trials import UTC_TIME
+from ...schemas.values import MAX_NUMBER
 from . import spellings
 from .raw import LINE, WIDTH, Field, RawTable, flat
 
-_LARGEST = 10**12
 _SAMPLED_ROWS = 2000
 
 
@@ -51,14 +51,14 @@ class Cells:
         value = self._number(field)
         if not field.dtype.is_numeric():
             value = pl.coalesce(value, spellings.flag(self.text(field)).cast(pl.Float64))
-        bounded = pl.when(value.abs() < _LARGEST).then(value)
+        bounded = pl.when(value.abs() < MAX_NUMBER).then(value)
         return self._read(field, bounded, "a number, or true or false", needed)
 
     def amount(self, field: Field, *, is_count: bool = False, is_time: bool = False) -> pl.Expr:
         value = self._number(field, is_count=is_count)
         if is_time and field.dtype == pl.String:
             value = pl.coalesce(value, spellings.clock_seconds(self.text(field)))
-        is_sound = (value >= 0) & (value < _LARGEST)
+        is_sound = (value >= 0) & (value < MAX_NUMBER)
         if is_count:
             whole = pl.when(is_sound & (value == value.floor())).then(value).cast(pl.Int64)
             return self._read(field, whole, "a whole number from 0", needed=False)
